@@ -17,7 +17,7 @@ from timing import verdict
 
 REPORTS = 20
 IDLE_SECONDS = 30
-# Over the second half of the run. New code stays loaded, and each round brings some.
+# Over the second half of the run.
 MOST_GROWTH = 0.05
 # Small, so that the run reaches it.
 CACHE_MEGABYTES = 3

@@ -1,7 +1,9 @@
 """Whatever happens to the kernel cache or to the compiler's process costs time, and nothing else."""
 
 import errno
+import gc
 import os
+import platform
 import random
 import shutil
 import signal
@@ -9,6 +11,7 @@ import time
 from pathlib import Path
 
 import pytest
+from loop_support import eager_compilation
 from process_support import PATIENCE, finish, run, run_python, start
 from support import Bench, await_specialised_kernels
 
@@ -137,7 +140,7 @@ def test_the_cache_stays_bounded_and_keeps_what_is_used_and_what_is_not_its_own(
 def new_loop(compiler, delivered):
     """Ask for code that no cache has."""
     text = f"define void @loop(ptr %a, ptr %b) {{\n  ret void\n}}\n; {os.urandom(8).hex()}\n"
-    compiler.request(("loop", text, []), lambda address, _: delivered.append(address))
+    compiler.request(("loop", text, []), lambda function, _: delivered.append(function))
 
 
 def kill_helper(compiler):
@@ -176,6 +179,32 @@ def test_loaded_code_is_bounded(monkeypatch, capsys):
     new_loop(the_cpu().specialiser, delivered := [])
     await_specialised_kernels()
     assert not delivered and "until a restart" in capsys.readouterr().err
+
+
+def test_a_loop_is_unloaded_with_its_function():
+    bench, loaded = Bench(), the_cpu().specialiser._loaded
+    earlier = set(loaded)
+    for number in range(2, 6):
+        Path("edited.m").write_text(f"function t = edited\nt = 0;\nfor k = 1:50, t = t + {number} * k + 0.375; end\n")
+        with eager_compilation() as record:
+            assert bench.output("clear edited, fprintf('%g', edited)") == f"{number * 1275 + 18.75:g}"
+        assert record.exits == [0]
+    gc.collect()
+    assert len(set(loaded) - earlier) == 1
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="the allocator is glibc's")
+def test_memory_below_a_late_object_goes_back_to_the_system():
+    status, output, _ = run_python("""
+        import psutil
+        from workbench.allocator import return_freed_memory
+        blocks = [bytes([k % 9 + 1]) * 50_000 for k in range(4000)]
+        del blocks[:-1]
+        before = psutil.Process().memory_info().rss
+        return_freed_memory()
+        print((before - psutil.Process().memory_info().rss) >> 20)
+    """)
+    assert status == 0 and int(output) > 150
 
 
 def test_a_first_build_that_is_killed_says_so(warm):

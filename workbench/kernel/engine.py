@@ -11,6 +11,7 @@ from collections.abc import Callable, Collection, Iterator
 from types import FrameType
 from typing import Any, Protocol
 
+from workbench.allocator import return_freed_memory
 from workbench.kernel import messages, services
 from workbench.kernel.output import Output
 from workbench.kernel.service import CALLS, IMMEDIATE_CALLS, Service
@@ -105,6 +106,7 @@ class Engine:
         self.command, self.has_failed = (code, origin), bool(problem)
         self._tell_services("at_rest")
         self._output.send_now()
+        return_freed_memory()
         return not problem
 
     def _run(

@@ -1,4 +1,4 @@
-"""Loads object code into this process, for good."""
+"""Loads object code into this process."""
 
 from __future__ import annotations
 
@@ -38,12 +38,16 @@ def keep_forever(value: object) -> None:
     ctypes.pythonapi.Py_IncRef(ctypes.py_object(value))
 
 
+def _new_engine() -> Any:
+    with _lock:
+        return llvm.create_mcjit_compiler(llvm.parse_assembly(""), target.new_machine())
+
+
 @functools.cache
 def _engine() -> Any:
     for name, address in symbols.addresses().items():
         llvm.add_symbol(name, address)
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target.new_machine())
-    keep_forever(engine)
+    keep_forever(engine := _new_engine())
     return engine
 
 
@@ -52,19 +56,38 @@ def supply(name: str, address: int) -> None:
     llvm.add_symbol(name, address)
 
 
-def load(code: bytes) -> None:
-    engine = _engine()
-    # LLVM reads the object where it lies.
-    keep_forever(code)
+def _link(engine: Any, code: bytes) -> None:
+    """LLVM reads the object where it lies, so the caller must keep it."""
     with _lock:
         engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         engine.finalize_object()
 
 
+def load(code: bytes) -> None:
+    """For good."""
+    keep_forever(code)
+    _link(_engine(), code)
+
+
+class Function:
+    """The function of some object code. A passing one is unloaded with this record; any other stays for good."""
+
+    def __init__(self, name: str, code: bytes, is_passing: bool) -> None:
+        lasting = _engine()  # it also supplies the symbols
+        # LLVM frees code only with its engine, which takes a millisecond and 30 KB of its own.
+        self._engine, self._code = _new_engine() if is_passing else lasting, code
+        _link(self._engine, code)
+        with _lock:
+            self.address = int(self._engine.get_function_address(name))
+        if not is_passing:
+            keep_forever(self)
+
+
 def address_of(name: str) -> int:
     """The address of a loaded function, or 0."""
+    engine = _engine()
     with _lock:
-        return int(_engine().get_function_address(name))
+        return int(engine.get_function_address(name))
 
 
 def builtin(name: str, bound: object = None) -> Callable[..., Any]:

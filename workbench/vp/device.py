@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from workbench.native.loader import Function
 from workbench.native.structs import Struct
 from workbench.vp.ir import DType, Operation, Program
 from workbench.vp.layout import Variant
@@ -72,8 +73,8 @@ class Host(Protocol):
     def fold(self, reduction: str, dtype: DType) -> int:
         """The address of a kernel that reduces one chunk of adjacent elements."""
 
-    def compile_loop(self, text: str, functions: Sequence[ScalarFunction], deliver: Callable[[int], None]) -> None:
-        """Deliver the address of the function `loop` in LLVM text, at once or later from another thread."""
+    def compile_loop(self, text: str, functions: Sequence[ScalarFunction], deliver: Callable[[Function], None]) -> None:
+        """Deliver the function `loop` of an LLVM text, at once or later from another thread. Keep it to call it."""
 
     def instructions(self, program: Program, types: list[DType]) -> Struct:
         """The program for the base kernel. `types` has the class of each of its values."""

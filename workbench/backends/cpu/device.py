@@ -67,13 +67,16 @@ class Cpu:
         return record
 
     def specialise(self, program: Program, variant: Variant, deliver: Callable[[int, Built], None]) -> None:
-        self.specialiser.request(("kernel", tuple(program), variant.signature), deliver, lambda: variant.spent)
+        order = "kernel", tuple(program), variant.signature
+        self.specialiser.request(order, lambda kernel, built: deliver(kernel.address, built), lambda: variant.spent)
 
     def fold(self, reduction: str, dtype: DType) -> int:
         return loops.address_of(loops.fold_of(reduction, dtype.name))
 
-    def compile_loop(self, text: str, functions: Sequence[ScalarFunction], deliver: Callable[[int], None]) -> None:
-        self.specialiser.request(("loop", text, [*map(tuple, functions)]), lambda address, _: deliver(address))
+    def compile_loop(
+        self, text: str, functions: Sequence[ScalarFunction], deliver: Callable[[loader.Function], None]
+    ) -> None:
+        self.specialiser.request(("loop", text, [*map(tuple, functions)]), lambda loop, _: deliver(loop))
 
     def _measure(self) -> HostRates:
         def best_time(operation: Operation, count: int) -> float:

@@ -6,6 +6,7 @@ import contextlib
 import os
 import threading
 import time
+import weakref
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -16,8 +17,8 @@ from workbench.vp.device import Built, warn_once
 if TYPE_CHECKING:
     import subprocess
 
-Delivery = Callable[[int, Built], None]
-# Code is never unloaded, and each piece takes two of the 65,530 mappings that Linux allows a process.
+Delivery = Callable[[loader.Function, Built], None]
+# Kernels are never unloaded, and each kernel or loop takes two of the 65,530 mappings that Linux allows a process.
 MOST_LOADED = 10_000
 # Helpers in a row that end before their first answer.
 _MOST_FAILURES = 3
@@ -25,7 +26,7 @@ _MOST_FAILURES = 3
 
 class Specialiser:
     def __init__(self) -> None:
-        self._loaded = 0
+        self._loaded = weakref.WeakValueDictionary[str, loader.Function]()
         self._forget_helper()
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self._forget_helper)
@@ -39,23 +40,23 @@ class Specialiser:
         self.helper: subprocess.Popen[bytes] | None = None
 
     def request(self, order: tuple[Any, ...], deliver: Delivery, spent: Callable[[], int] | None = None) -> None:
-        """Call `deliver` with the code's address, now or from another thread; or never, if no helper can build it.
+        """Call `deliver` with the function, now or from another thread; or never, if no helper can build it.
 
         An order is the arguments of `helper.build`, as literals. With `spent`, its build may be postponed.
         """
         started = time.perf_counter_ns()
-        name = "kernel_" + cache.digest(modules.source_digest(modules.LOOPS), repr(order))
+        name = f"{order[0]}_" + cache.digest(modules.source_digest(modules.LOOPS), repr(order))
         with self._changed:
-            if not loader.address_of(name):
-                if self._loaded >= MOST_LOADED:
+            if not (function := self._loaded.get(name)):
+                if len(self._loaded) >= MOST_LOADED:
                     warn_once(
                         f"{MOST_LOADED} kernels and loops are loaded, so new ones run more slowly until a restart"
                     )
                     return
                 if code := cache.read(f"{name}.o"):
-                    self._load(code)
-            if address := loader.address_of(name):
-                deliver(address, Built(started, time.perf_counter_ns(), from_cache=True))
+                    function = self._load(name, code)
+            if function:
+                deliver(function, Built(started, time.perf_counter_ns(), from_cache=True))
             elif spent:
                 self._postponed.add(spent, lambda: self.request(order, deliver))
             elif self._failures < _MOST_FAILURES:
@@ -78,9 +79,10 @@ class Specialiser:
             self._postponed.start_all()
             return self._changed.wait_for(lambda: not self._waiting, seconds)
 
-    def _load(self, code: bytes) -> None:
-        loader.load(code)
-        self._loaded += 1
+    def _load(self, name: str, code: bytes) -> loader.Function:
+        # A loop goes when its text is edited or cleared. Any later statement may have a kernel's program.
+        function = self._loaded[name] = loader.Function(name, code, is_passing=name.startswith("loop"))
+        return function
 
     def _start(self) -> None:
         self._is_started = True
@@ -126,15 +128,18 @@ class Specialiser:
             code = helper.stdout.read(int(size))
             if len(code) < int(size):
                 break
-            with self._changed:
-                self._failures, (_, deliveries) = 0, self._waiting.pop(name)
-                if code and not loader.address_of(name):
-                    self._load(code)
-                if not code:
-                    warn_once("a kernel or loop did not compile, so it runs more slowly; please report this")
-                for deliver in deliveries if code else ():
-                    deliver(loader.address_of(name), Built(int(started), int(finished), from_cache=False))
-                self._changed.notify_all()
+            self._deliver(name, code, Built(int(started), int(finished), from_cache=False))
+
+    def _deliver(self, name: str, code: bytes, built: Built) -> None:
+        with self._changed:
+            self._failures, (_, deliveries) = 0, self._waiting.pop(name)
+            if code:
+                function = self._loaded.get(name) or self._load(name, code)
+                for deliver in deliveries:
+                    deliver(function, built)
+            else:
+                warn_once("a kernel or loop did not compile, so it runs more slowly; please report this")
+            self._changed.notify_all()
 
     def _note_end(self) -> None:
         """Another helper takes over what this one was asked for."""

@@ -28,6 +28,7 @@ from workbench.lang.loops.state import State
 from workbench.lang.loops.statements import AT_OWN_TEST, FINISHED, Progress
 from workbench.lang.loops.tuning import Tuner
 from workbench.lang.ranges import Steps
+from workbench.native.loader import Function
 from workbench.vp import net, settings, threads
 from workbench.vp.device import warn_once
 from workbench.vp.layout import NONE, WORKERS
@@ -120,11 +121,11 @@ class NativeLoop:
         """Of an iteration in the Python tier."""
         self._iteration_time, self._work = 0.0, math.nan
         self._interruption: BaseException | None = None
-        self._address, self.inlined = 0, {function.unit for function in compiler.inlined}
+        self.inlined = {function.unit for function in compiler.inlined}
         self.entry: Any = None
 
-    def deliver(self, address: int) -> None:
-        self._address, self.entry = address, _Entry(address)
+    def deliver(self, code: Function) -> None:
+        self._code, self.entry = code, _Entry(code.address)
 
     @property
     def may_have_waited(self) -> bool:
@@ -192,7 +193,7 @@ class NativeLoop:
         if words[EXIT] == FINISHED and (batch_count := batches.plan(state, self._iteration_time)):
             began, remaining = time.perf_counter_ns(), end - words[taken]
             try:
-                if batches.run(state, self._address, batch_count, self._iteration_time, self._buffers):
+                if batches.run(state, self._code.address, batch_count, self._iteration_time, self._buffers):
                     spent = (time.perf_counter_ns() - began) * min(batch_count, net.crews[WORKERS].count)
                     self._iteration_time = min(self._iteration_time, spent / remaining)
                     return True
