@@ -2,19 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from workbench.backends.cpu.llvm import Bindings, Module
 from workbench.backends.cpu.rows import RowFunction
+from workbench.backends.cpu.whole_sums import WholeSum, whole_sum
 from workbench.backends.lowering import Fold, Lowered, lower
-from workbench.backends.primitives import BOOL, I32, I64, Term, Value, part_type, parts, select, type_of, weight
+from workbench.backends.primitives import (
+    BOOL,
+    I32,
+    I64,
+    Term,
+    Value,
+    part_type,
+    parts,
+    schedule,
+    select,
+    type_of,
+    weight,
+)
 from workbench.native import target
 from workbench.vp.ir import INDEX, TABLE, Program, decode_signature
-from workbench.vp.layout import ACROSS, ALONG, DENSE, FIXED, LANES, Cursor
+from workbench.vp.layout import ACROSS, DENSE, FIXED, LANES, Cursor
 
 # From this weight on, a chain's latency shows. From the next, longer vectors are not worth their longer build.
 _HEAVY, _SLOW_TO_BUILD = 40, 500
+# A light reduction across rows takes this many at a time. Each is a stream that the prefetcher must follow.
+_BAND, _LAST_BAND = 8, 12
 
 
 def _fewest_lanes() -> int:
@@ -72,6 +88,21 @@ class _Cursor(NamedTuple):
     row_step: str
 
 
+class _State:
+    """Variables for a vector of a fold's states."""
+
+    def __init__(self, code: RowFunction, fold: Fold) -> None:
+        self._code = code
+        self._slots = [(kind := code.type(term.dtype), code.slot(kind)) for term in fold.initial]
+
+    def get(self) -> list[str]:
+        return [self._code.let(f"load {kind}, ptr {slot}") for kind, slot in self._slots]
+
+    def put(self, values: Sequence[str]) -> None:
+        for (kind, slot), value in zip(self._slots, values, strict=True):
+            self._code.do(f"store {kind} {value}, ptr {slot}")
+
+
 class _Kernel(RowFunction):
     def __init__(self, module: Module, program: Program, signature: int) -> None:
         self._program = program
@@ -79,29 +110,33 @@ class _Kernel(RowFunction):
         super().__init__(module, _lanes(self._lowered))
         self._mode, self._walks = decode_signature(signature, len(program.inputs) + 1)
         self._cursors = [self._read_cursor(position) for position in range(len(self._walks))]
+        self._whole_sum = whole_sum(program.reduction, self._lowered)
         self._starts: list[str] = []
         self._repeated: Bindings = {}
-        for kind, walk, value in zip(program.inputs, self._walks, self._lowered.inputs, strict=False):
-            if kind == TABLE or (walk == FIXED and kind != INDEX):
+        self._fixed: list[int] = []  # the inputs that are the same all along a row
+        for position, (kind, value) in enumerate(zip(program.inputs, self._lowered.inputs, strict=True)):
+            if kind == TABLE or (self._walks[position] == FIXED and kind != INDEX):
+                self._fixed.append(position)
                 self.uniform.update(parts(value))
 
     def write_body(self) -> None:
         fold = self._lowered.fold
-        if self._mode == ACROSS:
-            assert fold is not None
-            self._starts = [self._pointer(cursor.start) for cursor in self._cursors]
-            with self.vectors("%width") as column:
-                self._write(column, self.evaluate(fold.initial, {}))
-        with self.loop("%height") as row:
-            self._begin_row(row)
-            if fold is None:
-                with self.vectors("%width") as column:
-                    self._write(column, self._element(column))
-            elif self._mode == ALONG:
-                self._fold_row(fold)
-            else:
-                self._fold_into_output(fold)
+        if fold is not None and self._mode == ACROSS:
+            self._fold_across(fold)
+        else:
+            for _ in self._rows():
+                if fold is None:
+                    with self.vectors("%width") as column:
+                        self._write(column, self._element(column))
+                else:
+                    self._fold_row(self._whole_sum or fold)
         self.do("ret void")
+
+    def _rows(self) -> Iterator[None]:
+        with self.loop("%height") as row:
+            self._go_to_row(row)
+            self._load_fixed()
+            yield
 
     def _read_cursor(self, position: int) -> _Cursor:
         offsets = (position * Cursor.SIZE + Cursor.FIELDS[name].offset for name in _Cursor._fields)
@@ -111,14 +146,17 @@ class _Kernel(RowFunction):
     def _pointer(self, address: str) -> str:
         return self.let(f"inttoptr i64 {address} to ptr")
 
-    def _begin_row(self, row: str) -> None:
+    def _go_to_row(self, row: str) -> None:
         self._starts = [self.advance(self._pointer(cursor.start), row, cursor.row_step) for cursor in self._cursors]
         if self._mode == ACROSS:
             self._starts[-1] = self._pointer(self._cursors[-1].start)
-        for position, value in enumerate(self._lowered.inputs):
+
+    def _load_fixed(self) -> None:
+        for position in self._fixed:
+            value = self._lowered.inputs[position]
             if self._program.inputs[position] == TABLE:
                 self._repeated |= _bind([value], [[self.splat(I64, self._cursors[position].start)]])
-            elif self._walks[position] == FIXED and self._program.inputs[position] != INDEX:
+            else:
                 self._repeated |= _bind([value], [self.load_repeated(type_of(value), self._starts[position])])
 
     def _place(self, position: int, column: str, itemsize: int) -> tuple[str, str | None]:
@@ -134,7 +172,7 @@ class _Kernel(RowFunction):
             self.runs[indices] = first
         return indices
 
-    def _element(self, column: str) -> list[str]:
+    def _element(self, column: str, fold: Fold | None = None) -> list[str]:
         bindings, loaded, places = dict(self._repeated), [], []
         for position, value in enumerate(self._lowered.inputs):
             if self._program.inputs[position] == INDEX:
@@ -142,7 +180,8 @@ class _Kernel(RowFunction):
             elif self._walks[position] != FIXED:
                 loaded.append(value)
                 places.append((type_of(value), *self._place(position, column, type_of(value).itemsize)))
-        return self.evaluate(parts(self._lowered.element), bindings | _bind(loaded, self.load(places)))
+        element = fold.summand if isinstance(fold, WholeSum) else parts(self._lowered.element)
+        return self.evaluate(element, bindings | _bind(loaded, self.load(places)))
 
     def _write(self, column: str, value: Sequence[str]) -> None:
         dtype = self._lowered.output_type
@@ -157,44 +196,106 @@ class _Kernel(RowFunction):
             bindings[is_filled] = mask
         return self.evaluate(merged, bindings)
 
-    def _fold_into_output(self, fold: Fold) -> None:
+    def _fold_across(self, fold: Fold) -> None:
+        if weight(parts(self._lowered.element)) >= _HEAVY:
+            self._fold_row_by_row(fold)
+        elif not self._computes_on_fixed_inputs():
+            self._fold_in_bands(fold, are_fixed_constant=False)
+        else:
+            # A band would repeat that work for each vector, unless all rows share it.
+            steps = functools.reduce(
+                lambda so_far, position: self.let(f"or i64 {so_far}, {self._cursors[position].row_step}"),
+                self._fixed,
+                "0",
+            )
+            for do_rows_differ in self.both_ways(self.let(f"icmp ne i64 {steps}, 0"), is_even=True):
+                if do_rows_differ:
+                    self._fold_row_by_row(fold)
+                else:
+                    self._fold_in_bands(fold, are_fixed_constant=True)
+
+    def _computes_on_fixed_inputs(self) -> bool:
+        terms = schedule(parts(self._lowered.element))
+        known = self.uniform.union(term for term in terms if term.primitive == "constant")
+        return any(term.arguments and known.issuperset(term.arguments) for term in terms)
+
+    def _so_far(self, column: str) -> list[str]:
         dtype = self._lowered.output_type
+        return self.load([(dtype, *self._place(-1, column, dtype.itemsize))])[0]
+
+    def _fold_row_by_row(self, fold: Fold) -> None:
+        self._go_to_row("0")
         with self.vectors("%width") as column:
-            element = self._element(column)
-            (so_far,) = self.load([(dtype, *self._place(-1, column, dtype.itemsize))])
-            self._write(column, self._merge(fold, so_far, element))
+            self._write(column, self.evaluate(fold.initial, {}))
+        for _ in self._rows():
+            with self.vectors("%width") as column:
+                element = self._element(column)
+                self._write(column, self._merge(fold, self._so_far(column), element))
+
+    def _fold_in_bands(self, fold: Fold, are_fixed_constant: bool) -> None:
+        """The results stay in registers while the rows of a band are folded into them."""
+        inner = self._whole_sum or fold
+        so_far, state = _State(self, fold), _State(self, inner)
+        if are_fixed_constant:
+            self._go_to_row("0")
+            self._load_fixed()
+        # The last band takes the few rows that would be left over. With no rows at all, it writes the identity.
+        last = self.let(f"sub i64 %height, {_LAST_BAND - _BAND}")
+        last = self.let(f"select i1 {self.let(f'icmp sgt i64 {last}, 0')}, i64 {last}, i64 1")
+        with self.loop(last, _BAND) as first:
+            left = self.let(f"sub i64 %height, {first}")
+            count = self.let(f"select i1 {self.let(f'icmp sgt i64 {left}, {_LAST_BAND}')}, i64 {_BAND}, i64 {left}")
+            with self.vectors("%width") as column:
+                self._go_to_row(first)
+                output = self._starts
+                for is_later in self.both_ways(self.let(f"icmp ne i64 {first}, 0"), is_even=True):
+                    so_far.put(self._so_far(column) if is_later else self.evaluate(fold.initial, {}))
+                state.put(self.evaluate(inner.initial, {}) if self._whole_sum else so_far.get())
+                with self.loop(count) as row:
+                    self._go_to_row(self.let(f"add i64 {first}, {row}"))
+                    if not are_fixed_constant:
+                        self._load_fixed()
+                    element = self._element(column, inner)
+                    self._prefetch(column, count)
+                    state.put(self._merge(inner, state.get(), element))
+                self._starts, result = output, self._result(inner, state.get())
+                self._write(column, self._merge(fold, so_far.get(), result) if self._whole_sum else result)
+
+    def _prefetch(self, column: str, rows_ahead: str) -> None:
+        """Short rows end before the processor has learned to fetch them ahead."""
+        for position, value in enumerate(self._lowered.inputs):
+            if self._walks[position] == DENSE and self._program.inputs[position] not in (INDEX, TABLE):
+                size = type_of(value).itemsize
+                here, _ = self._place(position, column, size)
+                self.prefetch(self.advance(here, rows_ahead, self._cursors[position].row_step), size * self.lanes)
+
+    def _result(self, fold: Fold, state: Sequence[str]) -> list[str]:
+        final = fold.parameters()
+        return self.evaluate(parts(fold.result(final)), dict(zip(final, state, strict=True)))
 
     def _fold_row(self, fold: Fold) -> None:
         """LANES accumulators take several vectors. They take turns by changing places, so all stay in registers."""
-        kinds = [self.type(term.dtype) for term in fold.initial]
-        groups = [[self.slot(kind) for kind in kinds] for _ in range(LANES // self.lanes)]
-
-        def get(group: list[str]) -> list[str]:
-            return [self.let(f"load {kind}, ptr {slot}") for kind, slot in zip(kinds, group, strict=True)]
-
-        def put(group: list[str], state: Sequence[str]) -> None:
-            for kind, slot, value in zip(kinds, group, state, strict=True):
-                self.do(f"store {kind} {value}, ptr {slot}")
+        groups = [_State(self, fold) for _ in range(LANES // self.lanes)]
 
         def rotate() -> None:
-            states = [get(group) for group in groups]
+            states = [group.get() for group in groups]
             for group, state in zip(groups, states[1:] + states[:1], strict=True):
-                put(group, state)
+                group.put(state)
 
         for group in groups:
-            put(group, self.evaluate(fold.initial, {}))
+            group.put(self.evaluate(fold.initial, {}))
         with self.vectors("%width") as column:
-            state = self._element(column)
+            state = self._element(column, fold)
             if fold.locates:
                 first = self.splat(I32, self.let(f"trunc i64 {column} to i32"))
                 state.append(self.let(f"add {self.type(I32)} {first}, {self.lane_numbers(I32)}"))
             for is_partial in self.both_ways(self.is_partial):
-                put(groups[0], self._merge(fold, get(groups[0]), state, self.mask() if is_partial else None))
+                groups[0].put(self._merge(fold, groups[0].get(), state, self.mask() if is_partial else None))
             rotate()
         turns = self.let(f"udiv i64 {self.let(f'add i64 %width, {self.lanes - 1}')}, {self.lanes}")
         with self.loop(self.let(f"and i64 {self.let(f'sub i64 0, {turns}')}, {len(groups) - 1}")):
             rotate()
-        self._finish_row(fold, [get(group) for group in groups])
+        self._finish_row(fold, [group.get() for group in groups])
 
     def _finish_row(self, fold: Fold, states: list[list[str]]) -> None:
         while len(states) > 1:
@@ -209,7 +310,5 @@ class _Kernel(RowFunction):
             )
             self.lanes //= 2
             state = self._merge(fold, lower, upper)
-        final = fold.parameters()
-        result = self.evaluate(parts(fold.result(final)), dict(zip(final, state, strict=True)))
-        self.store_scalar(self._lowered.output_type, self._starts[-1], result)
+        self.store_scalar(self._lowered.output_type, self._starts[-1], self._result(fold, state))
         self.lanes = full_width

@@ -9,6 +9,7 @@ import numpy as np
 
 from workbench.backends.cpu.llvm import Function, Module, scalar_type
 from workbench.backends.primitives import BOOL, I64, DType, part_type
+from workbench.native.structs import CACHE_LINE
 
 _BYTE = np.dtype("u1")
 
@@ -80,6 +81,12 @@ class RowFunction(Function):
                 )
             else:
                 self.do(f"store {kind} {packed}, ptr {pointer}, align 1")
+
+    def prefetch(self, pointer: str, size: int) -> None:
+        """Into the second-level cache. The address need not be valid."""
+        self.module.add("prefetch", "declare void @llvm.prefetch.p0(ptr, i32, i32, i32)")
+        for offset in range(0, size, CACHE_LINE):
+            self.do(f"call void @llvm.prefetch.p0(ptr {self.advance(pointer, '1', offset)}, i32 0, i32 2, i32 1)")
 
     def half_of(self, dtype: DType, vector: str, is_upper: bool) -> str:
         half = self.lanes // 2
