@@ -11,6 +11,7 @@ from workbench.backends.opencl import discovery
 from workbench.vp import net, tasks
 from workbench.vp.accelerator import Accelerator
 from workbench.vp.device import Rates
+from workbench.vp.layout import Report
 from workbench.vp.placement import Placer
 
 # Only a broken engine waits this long.
@@ -69,6 +70,18 @@ class StandIn:
 
     def __getattr__(self, name):
         return getattr(self._real, name)
+
+    def before_each_wait(self, action):
+        """Python then waits for its kernels, and `action` may stall or refuse."""
+        self.driver = self._real.driver._replace(end=0)
+        self.finish = lambda *command: (action(), self._real.finish(*command))
+
+    def take_a_microsecond(self):
+        def finish(launch, segment):
+            self._real.finish(launch, segment)
+            Report(segment.report).started = Report(segment.report).finished - 1000
+
+        self.driver, self.finish = self._real.driver._replace(end=0), finish
 
     def kernel(self, variety, wait, on_built):
         return self._real.kernel(variety, True, on_built)

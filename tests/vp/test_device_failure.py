@@ -1,5 +1,6 @@
 """A device that fails costs time, or gives an error; never a wrong answer."""
 
+import ctypes
 import threading
 
 import numpy as np
@@ -11,6 +12,7 @@ from workbench.backends.opencl.device import OpenCLDevice
 from workbench.vp.device import DeviceError
 
 EXPECTED = 2.0 * np.arange(1, 5001).reshape(1, -1)
+OUT_OF_RESOURCES = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)(lambda *_: -5)
 
 
 def refuse(*_):
@@ -28,13 +30,20 @@ def test_work_moves_to_the_cpu_with_one_warning(method, capsys):
     assert capsys.readouterr().err.count("warning") == 1
 
 
-@pytest.mark.parametrize("method", ["enqueue", "wait", "download"])
+@pytest.mark.parametrize("method", ["start", "end", "finish", "download"])
 def test_values_that_were_only_on_a_lost_device_are_an_error_where_they_are_read(method):
     device = StandIn(f"lost in {method}")
-    setattr(device, method, refuse)
+    if method in device.driver._fields:
+        device.driver = device.driver._replace(**{method: ctypes.cast(OUT_OF_RESOURCES, ctypes.c_void_p).value})
+    elif method == "finish":
+        device.before_each_wait(refuse)
+    else:
+        device.download = refuse
     bench = bench_with(device, is_forced=True)
     bench.eval("x = 2 * (1:5000); y = x + 1;")
-    assert bench.error("disp(y(1))").identifier == "Workbench:lostValues"
+    error = bench.error("disp(y(1))")
+    assert error.identifier == "Workbench:lostValues"
+    assert ("OUT_OF_RESOURCES" if method in device.driver._fields else "it refuses") in error.message
     bench.eval("z = 2 * (1:5000);")
     np.testing.assert_array_equal(bench["z"], EXPECTED)
 
@@ -52,17 +61,15 @@ def test_a_device_without_double_precision_gets_only_single_work():
 
 def test_a_wait_for_a_stalled_kernel_can_be_stopped():
     device, released = StandIn("stalled"), threading.Event()
-    bench = bench_with(device, is_forced=True)
 
-    def stall(event):
-        assert threading.current_thread() is not threading.main_thread()
-        bench.interrupt()
+    def stall():
+        if not released.is_set():
+            bench.interrupt()
         released.wait(PATIENCE)
-        device._real.wait(event)
 
-    device.has_ended, device.wait = lambda _: False, stall
+    device.before_each_wait(stall)
+    bench = bench_with(device, is_forced=True)
     with pytest.raises(KeyboardInterrupt):
         bench.eval("x = 2 * (1:5000); y = x + 1; disp(y(1))")
-    device.wait = device._real.wait
     released.set()
     np.testing.assert_array_equal(bench["y"], EXPECTED + 1)

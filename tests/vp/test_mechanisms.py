@@ -194,7 +194,7 @@ def test_data_stays_on_the_device_and_a_write_invalidates_other_copies():
 def test_a_busy_device_loses_a_segment_to_an_idle_one():
     rates = INSTANT._replace(per_byte=0.015)
     first, second, released = StandIn("gpu0", rates), StandIn("gpu1", rates), threading.Event()
-    first.wait = lambda event: released.wait(PATIENCE) and first._real.wait(event)
+    first.before_each_wait(lambda: released.wait(PATIENCE))
     bench = bench_with(first, second)
     with bench._running():
         issue(bench, "a = tanh(sin(1:2e6));\nb = tanh(sin(2:2e6 + 1));")

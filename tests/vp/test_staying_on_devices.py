@@ -1,7 +1,5 @@
 """Products, convolutions and running sums that a device keeps, and what leaves it when it is full."""
 
-import time
-
 import numpy as np
 import pytest
 from net_support import INSTANT, StandIn, bench_with, segments
@@ -109,7 +107,7 @@ def test_a_full_device_sends_home_what_it_used_longest_ago(capsys):
 
 def test_a_device_that_keeps_winning_gets_most_of_its_work_without_bids():
     device = StandIn("gpu0", INSTANT._replace(per_downloaded_byte=1))
-    device.times = lambda _: (time.perf_counter_ns() - 1000, time.perf_counter_ns())
+    device.take_a_microsecond()
     bench = bench_with(device)
     bench.eval("x = sin(1:2e6); y = x;\nfor k = 1:40\nx = sin(x) + k; s = x(1); if k == 30, x = y; end\nend")
     reasons = [one.reason for one in segments(bench, "sin(x)") if one.operations[0] == "sin"]
@@ -131,7 +129,7 @@ def test_the_main_thread_makes_small_transfers_itself():
 
 def test_a_device_whose_first_result_went_home_is_tried_again():
     device = StandIn("gpu0", INSTANT._replace(per_downloaded_byte=10))
-    device.times = lambda _: (time.perf_counter_ns() - 1000, time.perf_counter_ns())
+    device.take_a_microsecond()
     bench = bench_with(device)
     bench.eval("x = 1:1e6; for k = 1:300\nx = tanh(x) * k;\nif k < 3, x = sort(x); end\nend")
     devices = [one.device for one in segments(bench, "tanh(x)") if one.kind == "kernel"]

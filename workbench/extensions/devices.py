@@ -6,16 +6,16 @@ import contextlib
 import functools
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from workbench import plugin
 from workbench.extensions import finding
-from workbench.vp import ir
+from workbench.vp import ir, net
 from workbench.vp.accelerator import Accelerator
-from workbench.vp.device import Argument, Built, DeviceError, HostRates, Rates, Variety
+from workbench.vp.device import Built, DeviceError, Driver, HostRates, Rates, Variety
+from workbench.vp.layout import Block, Operand, Report, Segment
 
 _TESTS = frozenset(["lt", "le", "gt", "ge", "eq", "ne", "and", "or", "not", "isnan", "isinf", "isfinite"])
 _OPERATIONS = _TESTS | {"plus", "minus", "times", "divide", "mod", "power", "negate", "abs", "constant"}
@@ -71,15 +71,29 @@ def _expanded(name: str, count: int) -> Sequence[ir.FormulaStep]:
     return ir.formula_steps(name) or [(name, tuple(range(count)), 0.0)]
 
 
+class _Launch(NamedTuple):
+    launcher: plugin.Launcher
+    variety: Variety
+    address: int = 0
+
+
+def _operand_of(operand: Operand, dims: tuple[int, ...], constant_type: str | None) -> plugin.View | float:
+    if constant_type:
+        return float(np.array(operand.constant[:]).view(constant_type)[0])
+    start, *strides = (size // operand.itemsize for size in (operand.start, *operand.strides[: len(dims)]))
+    return plugin.View(net.object_at(Block(operand.block).data), start, dims, tuple(strides))
+
+
 class _Adapter:
-    is_gpu = False
+    """It has no native driver, so the launchers run on the device's watcher."""
+
+    is_gpu, driver = False, Driver()
 
     def __init__(self, name: str, description: str, device: plugin.Device, host: HostRates) -> None:
         self.name = name
         self.description = description
         self.rates = Rates(_LAUNCH_TIME, *host, _TRANSFER_LATENCY, host.per_byte, host.per_byte)
         self._device = device
-        self._queue = ThreadPoolExecutor(1, f"{name} launches")
         self._launchers: dict[ir.Program, plugin.Launcher | DeviceError | None] = {}
 
     def supports(self, program: ir.Program) -> bool:
@@ -96,33 +110,29 @@ class _Adapter:
         launcher = self._launchers[variety.program]
         if isinstance(launcher, DeviceError):
             raise DeviceError(*launcher.args)
-        return launcher, variety.program.inputs[0]
+        return launcher and _Launch(launcher, variety)
 
-    def enqueue(self, kernel: Any, dims: Sequence[int], arguments: Sequence[Argument]) -> Future[tuple[int, int]]:
-        launcher, dtype = kernel
-        *inputs, output = (
-            np.frombuffer(constant, dtype).item()
-            if constant
-            else plugin.View(memory, offset, tuple(dims), tuple(strides))
-            for memory, offset, strides, constant in arguments
+    def prepare(self, kernel: _Launch, dims: Sequence[int]) -> _Launch:
+        return kernel
+
+    def finish(self, launch: _Launch, segment: Segment) -> None:
+        report, dims, dtype = (
+            Report(segment.report),
+            tuple(segment.dims[: segment.rank]),
+            launch.variety.program.inputs[0],
         )
+        *inputs, output = (
+            _operand_of(Operand(segment.operands, position), dims, dtype if is_constant else None)
+            for position, is_constant in enumerate((*launch.variety.constants, False))
+        )
+        assert isinstance(output, plugin.View)
+        report.started = report.finished = time.perf_counter_ns()
+        with _translated_errors():
+            launch.launcher(inputs, output)
+        report.finished = time.perf_counter_ns()
 
-        def launch() -> tuple[int, int]:
-            started = time.perf_counter_ns()
-            with _translated_errors():
-                launcher(inputs, output)
-            return started, time.perf_counter_ns()
-
-        return self._queue.submit(launch)
-
-    def has_ended(self, event: Future[tuple[int, int]]) -> bool:
-        return event.done()
-
-    def wait(self, event: Future[tuple[int, int]]) -> None:
-        event.result()
-
-    def times(self, event: Future[tuple[int, int]]) -> tuple[int, int]:
-        return event.result()
+    def handle_of(self, memory: Any) -> int:
+        return id(memory)
 
     def allocate(self, size: int) -> Any:
         with _translated_errors():

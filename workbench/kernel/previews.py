@@ -75,7 +75,7 @@ def _places(value: Value) -> list[str]:
     if array.leaves is not None:
         return ["on demand"]
     block = block_behind(array)
-    devices = [device.name for device in residency.of(block).copies]
+    devices = [device.name for device in residency.devices_with(block)]
     if block.is_away:
         return devices
     return ["host", *devices] if is_ready(array) else ["pending"]

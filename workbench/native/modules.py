@@ -28,14 +28,14 @@ class NativeModule(NamedTuple):
     sources: tuple[str, ...]
 
 
-NET = NativeModule("workbench.vp.core", ("vp/layout.py", "vp/core/*.py"))
+NET = NativeModule("workbench.vp.core", ("vp/*layout.py", "vp/core/*.py"))
 INTERPRETER = NativeModule(
     "workbench.backends.cpu.interpreter",
     ("vp/layout.py", "vp/ir.py", "backends/cpu/layout.py", "backends/cpu/interpreter.py"),
 )
 LOOPS = NativeModule("workbench.backends.cpu.loops", ("vp/layout.py", "vp/ir.py", "backends/*.py", "backends/cpu/*.py"))
 INTEGER_LOOPS = NativeModule("workbench.backends.cpu.integer_loops", LOOPS.sources)
-FAST_PATHS = NativeModule("workbench.lang.native", ("vp/layout.py", "vp/core/*.py", "lang/native/*.py"))
+FAST_PATHS = NativeModule("workbench.lang.native", ("vp/*layout.py", "vp/core/*.py", "lang/native/*.py"))
 SMALL_PATHS = NativeModule(
     "workbench.lang.native.small",
     (
@@ -49,7 +49,8 @@ SMALL_PATHS = NativeModule(
 BULK = NativeModule("workbench.lang.native.bulk", ("lang/native/bulk/*.py",))
 SPARSE = NativeModule("workbench.lang.native.sparse", ("lang/native/sparse/*.py",))
 DIGEST = NativeModule("workbench.vp.digest", ("trace_records.py", "vp/layout.py", "vp/digest/*.py"))
-ALL = (NET, LOOPS, FAST_PATHS, SMALL_PATHS, INTERPRETER, BULK, SPARSE, DIGEST, INTEGER_LOOPS)
+OPENCL_DRIVER = NativeModule("workbench.backends.opencl.driver", ("vp/layout.py", "backends/opencl/driver/*.py"))
+ALL = (NET, LOOPS, FAST_PATHS, SMALL_PATHS, INTERPRETER, BULK, SPARSE, DIGEST, INTEGER_LOOPS, OPENCL_DRIVER)
 
 
 @functools.cache

@@ -1,199 +1,96 @@
-"""A device as the net uses it: the work queued on it, what its kernels have cost, and their completion."""
+"""A device as the net uses it: its queue, its watcher, its memory, and what its kernels have cost."""
 
 from __future__ import annotations
 
-import collections
-import itertools
-import threading
-import time
-from collections.abc import Sequence
 from typing import Any
 
-from workbench.vp import net, settings, threads
-from workbench.vp.device import Argument, Device, DeviceError, Variety, lose
-from workbench.vp.layout import COMMAND, DEVICE_LANE, NONE
+from workbench.native import loader
+from workbench.vp import net, threads
+from workbench.vp.device import Device, DeviceError, Variety, warn_once
+from workbench.vp.device_layout import NEARLY_IDLE, Copy, Queue, RunRecord
+from workbench.vp.layout import DEVICE_LANE, NONE, RING, Block, Crew, Segment, Thread
 
-# Every command in flight holds device memory, so run ahead only as far as keeps the device busy.
-_TIME_AHEAD = 1_000_000
+# Run ahead only as far as keeps the device busy, so that later bids know how the earlier kernels ran.
 _COMMANDS_AHEAD = 8
-# A thread that woke for each command would take the GIL from the main thread as often. Unless something waits for
-# them, commands are completed together, this many seconds apart.
-_COMPLETION_INTERVAL = 0.002
-_SHORT_WAIT = 1_000_000
-# Without a trace, the times of two launches in this many are asked for.
-_TIMED_EVERY = 16
-
-ISSUE_TIME = 60_000
-"""A first guess at what placing and enqueueing a command costs the main thread, beside the device's launch time."""
-
-_queue_numbers = itertools.count(1)
 
 
 class Accelerator:
     def __init__(self, device: Device) -> None:
         self.device = device
-        self.issue_time: float = ISSUE_TIME
         self.unbuildable: set[Variety] = set()
-        self._queue_number = next(_queue_numbers)
-        self._in_flight: collections.deque[Launch] = collections.deque()
-        self._booked = self._completed = 0.0
+        self.queue = queue = Queue(net.reserve(Queue.SIZE))
+        queue.start, queue.end, queue.accelerator = *device.driver, id(self)
+        loader.keep_forever(self)
+        self._watchers = Crew(queue.watchers)
+        net.prepare_crew(self._watchers)
+        net.prepare_thread(Thread(self._watchers.threads))
         self._records: dict[Variety, RunRecord] = {}
-        self._enqueued: collections.deque[Launch] = collections.deque()
-        self._has_work, self._is_awaited = threading.Event(), threading.Event()
-        self._completing = threads.exit_guard()
-        net.before_wait.append(self._hasten)
-        threading.Thread(target=self._watch, name=f"{device.name} events", daemon=True).start()
+        self._held: dict[int, tuple[Copy, Any]] = {}  # each copy and spare by address, with its memory
 
     def queued_time(self) -> float:
-        return max(self._booked - self._completed, 0.0)
+        return max(self.queue.booked_time - self.queue.completed_time[0], 0)
 
     @property
     def commands_in_flight(self) -> int:
-        retired = net.state.retired
-        return sum(launch.identity >= retired for launch in list(self._in_flight))
+        return self.queue.issued - self.queue.completed[0]
 
     def record_of(self, variety: Variety) -> RunRecord:
-        return self._records.setdefault(variety, RunRecord())
-
-    def note_issue(self, time_taken: int) -> None:
-        # One that also had to wait, or to find memory, must not move the estimate far.
-        self.issue_time = 0.9 * self.issue_time + 0.1 * min(time_taken, 2 * self.issue_time, 4 * ISSUE_TIME)
+        if variety not in self._records:
+            self._records[variety] = RunRecord.new()
+            self._records[variety].correction = 1.0
+        return self._records[variety]
 
     def make_room(self) -> None:
-        while len(self._in_flight) >= _COMMANDS_AHEAD:
-            oldest = self._in_flight[0]
-            if oldest.is_finished:
-                self._in_flight.popleft()
-            elif self.queued_time() > _TIME_AHEAD:
-                net.wait_for(oldest.identity, "run-ahead limit")
-            else:
+        for identity in range(net.state.retired, net.state.next_id):
+            if self.commands_in_flight < _COMMANDS_AHEAD or self.queued_time() <= NEARLY_IDLE:
                 break
+            segment = net.segment_record(identity)
+            if segment.queue == self.queue.address and not segment.finished[0]:
+                net.wait_for(identity, "run-ahead limit")
         net.tidy()
 
-    def submit(self, launch: Launch, accesses: tuple[int, ...]) -> None:
+    def start_threads(self) -> None:
         threads.start(DEVICE_LANE)
-        net.make_room()
-        self._booked += launch.estimate
-        status = net.submit_other(
-            COMMAND, DEVICE_LANE, self._queue_number, launch, 0, accesses, int(launch.estimate), 0
-        )
-        launch.identity, is_ready = divmod(status, 2)
-        self._in_flight.append(launch)
-        if is_ready:
-            self._enqueue(launch, net.segment_record(launch.identity).address)
+        if not self._watchers.count:
+            threads.start_watcher(self._watchers, f"{self.device.name} events", self._watch)
 
-    def enqueue_late(self, launch: Launch, segment: int) -> None:
-        """From a lane, for a command that was not ready when it was issued."""
-        self._enqueue(launch, segment)
-        self._hasten(NONE)
-
-    def _enqueue(self, launch: Launch, segment: int) -> None:
-        launch.segment = segment
-        try:
-            if not net.inherit_failure(launch.segment):
-                launch.event = self.device.enqueue(launch.kernel, launch.dims, launch.arguments)
-        except DeviceError as error:
-            self._lose(launch, error)
-        net.mark_enqueued(launch.segment)
-        self._enqueued.append(launch)
-        if not self._has_work.is_set():
-            self._has_work.set()
-
-    def _hasten(self, awaited: int) -> None:
-        if not self._enqueued:
-            return
-        if threads.is_exiting.is_set():
-            with self._completing:
-                self._complete_enqueued()
-        elif not (awaited != NONE and self._complete_soon(awaited)):
-            self._is_awaited.set()
-
-    def _complete_soon(self, awaited: int) -> bool:
-        """On the main thread, which must not block. Waking the watcher would take longer than a short wait."""
-        if net.segment_record(awaited).queue != self._queue_number or self.queued_time() > _SHORT_WAIT:
-            return False
-        if not self._completing.acquire(blocking=False):
-            return False
-        try:
-            deadline = time.perf_counter_ns() + _SHORT_WAIT
-            while self._enqueued and time.perf_counter_ns() < deadline:
-                if self._enqueued[0].event is None or self.device.has_ended(self._enqueued[0].event):
-                    self._complete(self._enqueued.popleft())
-            return not self._enqueued
-        finally:
-            self._completing.release()
+    def lose(self, error: DeviceError) -> DeviceError:
+        """Give up on the device. The result is the error for whoever reads what it was to deliver."""
+        name, self.queue.is_lost = self.device.name, True
+        warn_once(f"{name} has failed, so its work moves to the CPU: {error}", name)
+        return DeviceError(f"{name} failed: {error}")
 
     def _watch(self) -> None:
-        while self._has_work.wait():
-            self._is_awaited.wait(_COMPLETION_INTERVAL)
-            self._is_awaited.clear()
-            with self._completing:
-                if threads.is_exiting.is_set():
-                    return
-                self._complete_enqueued()
-            self._has_work.clear()
-            if self._enqueued:
-                self._has_work.set()
+        while address := net.watch(self.queue.address):
+            segment = Segment(address)
+            try:
+                self.device.finish(net.object_at(segment.payload).launch, segment)
+            except DeviceError as error:
+                threads.record_failure(address, self.lose(error))
+            net.finish_command(address)
 
-    def _complete_enqueued(self) -> None:
-        for _ in range(len(self._enqueued)):
-            self._complete(self._enqueued.popleft())
+    def new_copy(self, size: int, may_queue: bool) -> Copy:
+        """It belongs to no block yet. Raises DeviceError if the device is full."""
+        if spare := net.take_spare(self.queue.address, size, may_queue):
+            return Copy(spare)
+        self.free_spares(age=RING)
+        memory, copy = self.device.allocate(size), Copy.new()
+        self._held[copy.address], copy.queue, block = (copy, memory), self.queue.address, Block(copy.address)
+        block.data, block.size = self.device.handle_of(memory), size
+        block.last_read = block.last_write = block.last_use = block.last_unsplit_use = NONE
+        return copy
 
-    def _complete(self, launch: Launch) -> None:
-        started = finished = time.perf_counter_ns()
-        try:
-            if launch.event is not None:
-                self.device.wait(launch.event)
-                if launch.is_timed:
-                    started, finished = self.device.times(launch.event)
-                    launch.record.observe((finished - started) / launch.modelled)
-        except DeviceError as error:
-            self._lose(launch, error)
-        # A kernel that was enqueued behind one that then failed has read garbage.
-        net.inherit_failure(launch.segment)
-        self._completed += launch.estimate
-        launch.arguments, launch.event, launch.is_finished = (), None, True
-        net.finish_task(launch.segment, 0, started, finished)
+    def free_spares(self, age: int = 0) -> None:
+        while spare := net.take_stale_spare(self.queue.address, age):
+            del self._held[spare]
 
-    def _lose(self, launch: Launch, error: DeviceError) -> None:
-        threads.record_failure(launch.segment, lose(self.device, error))
+    def memory_of(self, copy: Copy) -> Any:
+        return self._held[copy.address][1]
+
+    def valid_copies(self) -> list[Copy]:
+        return [copy for copy, _ in self._held.values() if copy.original]
 
 
-class RunRecord:
-    """How a kernel has really run on a device: `correction` is its time over the time that the rates predict."""
-
-    def __init__(self) -> None:
-        self.correction, self.launches, self._is_known = 1.0, 0, False
-
-    def observe(self, ratio: float) -> None:
-        self.correction, self._is_known = 0.5 * (self.correction + ratio) if self._is_known else ratio, True
-
-
-class Launch:
-    """One run of a device kernel. It holds its memory until it has finished."""
-
-    identity = segment = 0
-    event: Any = None
-    is_finished = False
-
-    def __init__(
-        self,
-        accelerator: Accelerator,
-        record: RunRecord,
-        kernel: Any,
-        dims: Sequence[int],
-        arguments: Sequence[Argument],
-        modelled: float,
-    ) -> None:
-        self._accelerator = accelerator
-        self.record = record
-        self.kernel = kernel
-        self.dims = dims
-        self.arguments = arguments
-        self.modelled = modelled
-        self.estimate = modelled * record.correction
-        self.is_timed = settings.trace is not None or record.launches % _TIMED_EVERY < 2
-        record.launches += 1
-
-    def enqueue(self, segment: int) -> None:
-        self._accelerator.enqueue_late(self, segment)
+def holder_of(copy: Copy) -> Accelerator:
+    accelerator: Accelerator = net.object_at(Queue(copy.queue).accelerator)
+    return accelerator

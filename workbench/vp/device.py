@@ -11,7 +11,7 @@ import numpy as np
 from workbench.native.loader import Function
 from workbench.native.structs import Struct
 from workbench.vp.ir import DType, Operation, Program
-from workbench.vp.layout import Variant
+from workbench.vp.layout import Segment, Variant
 
 
 class DeviceError(Exception):
@@ -95,8 +95,11 @@ class Variety(NamedTuple):
     is_running: bool = False  # it stores every step of its reduction, from left to right, as cumsum does
 
 
-Argument = tuple[Any, int, Sequence[int], bytes]
-"""An operand of a launch: its memory, then its offset and strides in elements; or for a constant, only its bytes."""
+class Driver(NamedTuple):
+    """The addresses that a `device_layout.Queue` has."""
+
+    start: int = 0
+    end: int = 0
 
 
 class Device(Protocol):
@@ -106,26 +109,24 @@ class Device(Protocol):
     description: str
     is_gpu: bool
     rates: Rates
+    driver: Driver
 
     def supports(self, program: Program) -> bool: ...
 
     def kernel(self, variety: Variety, wait: bool, on_built: Callable[[Built], None]) -> Any:
-        """A kernel for `enqueue`. Without `wait` it is None until a build in the background has ended."""
+        """A kernel for `prepare`. Without `wait` it is None until a build in the background has ended."""
 
     def allocate(self, size: int) -> Any:
         """Memory that is freed when the last reference to it goes."""
 
-    def enqueue(self, kernel: Any, dims: Sequence[int], arguments: Sequence[Argument]) -> Any:
-        """Return at once, with an event. The output is the last argument."""
+    def handle_of(self, memory: Any) -> int:
+        """What the blocks of a command's operands have for their `data`."""
 
-    def has_ended(self, event: Any) -> bool:
-        """Whether `wait` would return or raise at once."""
+    def prepare(self, kernel: Any, dims: Sequence[int]) -> Any:
+        """A launch, which serves any number of commands. The driver is given its `address`."""
 
-    def wait(self, event: Any) -> None:
-        """Block until the kernel has run."""
-
-    def times(self, event: Any) -> tuple[int, int]:
-        """When a kernel that has run started and finished."""
+    def finish(self, launch: Any, segment: Segment) -> None:
+        """Raise the error for a command's `status`; or, if the driver has no `end`, do that function's work."""
 
     def upload(self, memory: Any, data: np.ndarray[Any, Any]) -> None:
         """Block until done, without holding up the queue of kernels."""
@@ -136,16 +137,7 @@ class Device(Protocol):
         """Give back what is pooled."""
 
 
-lost: set[Device] = set()
-"""Devices that have failed in the middle of their work, and get no more."""
 _warned: set[str] = set()
-
-
-def lose(device: Device, error: DeviceError) -> DeviceError:
-    """Give up on a device. The result is the error for whoever reads what it was to deliver."""
-    lost.add(device)
-    warn_once(f"{device.name} has failed, so its work moves to the CPU: {error}", device.name)
-    return DeviceError(f"{device.name} failed: {error}")
 
 
 def warn_once(message: str, topic: str | None = None) -> None:

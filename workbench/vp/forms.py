@@ -26,7 +26,7 @@ def conversion_to(dtype: DType) -> str:
 
 
 class Plan:
-    """A program with what the net needs to run it, and what placement has learned of it."""
+    """A program with what the net needs to run it."""
 
     def __init__(self, program: Program, types: list[DType], result: DType, weight: int) -> None:
         self.program = program
@@ -34,7 +34,6 @@ class Plan:
         self.result = result
         # Narrow classes fill a vector with more elements.
         self.weight = (weight + bool(program.reduction)) * min(max(dtype.itemsize for dtype in types), 8) / 8
-        self.device_runs = self.downloads = 0.0
         self._instructions = settings.host.instructions(program, types)
         self._record = record = layout.Plan.new()
         record.action = layout.LOCATE if program.reduction in LOCATING else layout.FOLD if program.reduction else 0

@@ -9,7 +9,7 @@ from workbench.vp import net, settings, threads
 from workbench.vp.array import Array, make_fit
 from workbench.vp.device import Built
 from workbench.vp.forms import Plan
-from workbench.vp.layout import ISSUED, NEEDS_MEMORY, NEEDS_ROOM, NO_KEY, NOT_NEGATIVE, WORKERS, Variant
+from workbench.vp.layout import BLANK, ISSUED, NEEDS_MEMORY, NEEDS_ROOM, NO_KEY, NOT_NEGATIVE, PLACED, WORKERS, Variant
 from workbench.vp.signs import launching
 
 deferred: dict[object, weakref.ref[Array]] = {}
@@ -52,7 +52,7 @@ def _mark_stored(recipe: Array, kernel: Kernel) -> None:
 
 def launch(value: Array, target: Array, is_blank: bool = True, note: str = "") -> None:
     """Issue `target = value`. A target with no buffer gets one; a blank one's buffer holds nothing worth keeping."""
-    if (key := net.launch_quickly(value, target, note)) != ISSUED:
+    if (key := net.launch_quickly(value, target, note, is_blank)) != ISSUED:
         Kernel(value, target, is_blank, note, key).issue()
 
 
@@ -90,11 +90,11 @@ class Kernel:
             settings.placer.place(self)
 
     def submit(self, is_placed: bool) -> bool:
-        """Issue it on the CPU. False where it is not yet placed and a device should have its say."""
+        """Issue it on the CPU, or as a habit says. False where it is not yet placed and there must be bids."""
         extent = 0 if self.extent is None else net.block_of(self.extent.buffer)
         arguments = self.plan.address, self.inputs, self.target, self.domain, self.axis
-        has_reclaimed = False
-        while (status := net.submit(*arguments, is_placed, extent, self.extent_level)) < 0:
+        manner, has_reclaimed = PLACED * is_placed | BLANK * self.is_blank, False
+        while (status := net.submit(*arguments, manner, extent, self.extent_level)) < 0:
             if status == NEEDS_ROOM:
                 net.make_room()
             elif status != NEEDS_MEMORY:
@@ -108,7 +108,8 @@ class Kernel:
         if has_turned_hot:
             _specialise(self.plan)
         if settings.trace and not is_placed:
-            settings.trace.add_kernel(identity, self)
+            habit = net.object_at(net.segment_record(identity).payload)
+            settings.trace.add_kernel(identity, self, *((habit.decision, habit.variety) if habit else ()))
         return True
 
 

@@ -32,6 +32,7 @@ MAX_THREADS = 256
 MAX_SHARES = 32
 MAX_PRODUCERS = 8
 """As many as a row of the trace holds."""
+MOST_MAKERS = 4
 CALL_ARGUMENTS = 16
 SIZE_CLASSES = 200
 QUEUE_LENGTH = 1 << 18
@@ -60,7 +61,7 @@ STORE, FOLD, LOCATE = range(3)
 MAP, ALONG, ACROSS = range(3)
 # How an operand moves along a row.
 DENSE, FIXED, STRIDED = range(3)
-# What a segment is. A task is a Python callable; a command is a brief one, which its issuer runs if it is ready.
+# What a segment is. A task is a Python callable. A command is a device's kernel, or a task that its issuer runs.
 KERNEL, CALL, TASK, COMMAND = range(4)
 # Who runs it.
 WORKERS, LIBRARY_LANE, DEVICE_LANE = range(3)
@@ -72,6 +73,8 @@ REACH_SHIFT = 3
 NO_SIGN, NOT_BELOW_ZERO, ZERO_CONSTANT, POSITIVE_CONSTANT, SIGN_COUNT = range(5)
 # What a quick launch gives, unless it gives the key that the trace is to file its job under.
 ISSUED, NO_KEY = range(2)
+# The manner of a launch, as bits: no Python follows it, the CPU has won its bids, its target holds nothing to keep.
+QUICK, PLACED, BLANK = 1, 2, 4
 # Why `submit` issued nothing.
 NEEDS_ROOM, NEEDS_MEMORY, NEEDS_PLACING = -1, -2, -3
 
@@ -83,12 +86,14 @@ class Block(Struct):
     size = Integer()
     size_class = Integer()
     owner = Integer()  # the NumPy array whose memory this is, if it is not the pool's
-    residency = Integer()  # the Python record of copies on devices
+    copies = Integer()  # the first of its valid copies on devices
     is_away = Integer()  # the host neither has its values nor is being sent them
+    makers = Words(MOST_MAKERS)  # the plans whose bids are to know of a download: its own, and its forebears'
+    peeks = Integer()  # how many small parts have been fetched from a device alone
     last_read = Integer()
     last_write = Integer()
     last_use = Integer()
-    last_unsplit_use = Integer()
+    last_unsplit_use = Integer()  # by anything but a kernel of known size
     reuse = Integer()  # how many segments have read this data or its forebears since it last moved
     failure = Integer()  # nonzero where the values could not be computed
     next = Integer()
@@ -144,9 +149,13 @@ class Segment(Struct):
     report = Records(Report, 1)
     kind = Integer()
     crew = Integer()
-    queue = Integer()  # a command's device queue; 0 for work on the CPU, NONE for a transfer
+    queue = Integer()  # a command's `Queue`; 0 for work on the CPU, NONE for a transfer
     payload = Integer()  # the Python object that it runs or needs kept
     call = Integer()  # the address of a function's address, followed by its arguments
+    habit = Integer()  # a command's
+    is_started = Integer()
+    event = Integer()  # the driver's own
+    status = Integer()  # the driver's code for a failure
     plan = Integer()
     variant = Integer()
     mode = Integer()
@@ -184,6 +193,8 @@ class Plan(Struct):
     variants = Integer()
     itemsizes = Words(MAX_OPERANDS)  # 0 for an index or a table
     tables = Integer()  # a bit for each operand that stands for all of its block
+    device_runs = Real()
+    downloads = Real()  # of the results of those runs
 
 
 class Variant(Struct):
@@ -301,6 +312,7 @@ class Objects(Struct):
     leaves = Integer()  # `forms.LEAF`
     script_mark = Integer()  # a name that only the globals of a script's code have
     jobs = Integer()  # the trace's numbers for jobs, by key
+    habits = Integer()  # the placer's, by the key of their layout
     colon = Integer()  # the subscript for a whole dimension
     frame_at = Integer()  # `sys._getframe`
     no_note = Integer()  # the empty string

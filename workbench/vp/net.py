@@ -31,8 +31,6 @@ stop_requests: list[None] = []
 """Not empty once a stop is asked for. Loops, calls and waits poll it."""
 on_wait: Callable[[int, str, int, int], None] | None = None
 """While waits are logged, it is told the key, reason, segment and start of each that native code turns down."""
-before_wait: list[Callable[[int], None]] = []
-"""Each is called when something is about to wait for segments: with the one that the main thread wants, or NONE."""
 
 
 def reserve(size: int) -> int:
@@ -68,13 +66,16 @@ state.reports = reserve(layout.LOG_LENGTH * Report.SIZE)
 state.awaited[0] = layout.NONE
 state.offload_floor = NEVER
 crews = [Crew(state.crews, number) for number in range(3)]
-for _crew in crews:
-    _crew.entries = reserve(layout.QUEUE_LENGTH * WORD)
 
+attach_copy: Callable[[int, int], int] = loader.builtin("attach_copy")
 block_of: Callable[[object], int] = loader.builtin("block_of")
 contention: Callable[[Any, int], int] = loader.builtin("contention")
+copy_on: Callable[[int, int], int] = loader.builtin("copy_on")
 describe: Callable[..., int] = loader.builtin("describe")
+drop_copies: Callable[[int], int] = loader.builtin("drop_copies")
+drop_copy: Callable[[int], int] = loader.builtin("drop_copy")
 fail: Callable[[int, int], int] = loader.builtin("fail")
+finish_command: Callable[[int], int] = loader.builtin("finish_command")
 finish_task: Callable[[int, int, int, int], int] = loader.builtin("finish_task")
 fuse_quickly: Callable[[dict[Any, Any], tuple[Any, ...]], Any] = loader.builtin("fuse_quickly")
 host_view: Callable[[Any, int, bool], np.ndarray[Any, Any]] = loader.builtin("host_view")
@@ -82,9 +83,9 @@ inherit_failure: Callable[[int], bool] = loader.builtin("inherit_failure")
 inputs_of: Callable[[tuple[Any, ...], tuple[int, ...]], tuple[Any, ...]] = loader.builtin("inputs_of")
 is_ready: Callable[[object], bool] = loader.builtin("is_ready")
 label: Callable[[int, int], int] = loader.builtin("label")
-launch_quickly: Callable[[Any, Any, str], int] = loader.builtin("launch_quickly")
+launch_quickly: Callable[[Any, Any, str, bool], int] = loader.builtin("launch_quickly")
 lend_memory: Callable[[int, object], int] = loader.builtin("lend_memory")
-mark_enqueued: Callable[[int], int] = loader.builtin("mark_enqueued")
+make_spare: Callable[[int], int] = loader.builtin("make_spare")
 new_buffer: Callable[[int, bool], object] = loader.builtin("new_buffer")
 next_task: Callable[[int, int], int] = loader.builtin("next_task")
 object_at: Callable[[int], Any] = loader.builtin("object_at")
@@ -95,14 +96,17 @@ queued_time: Callable[[], int] = loader.builtin("queued_time")
 reduce_quickly: Callable[[Any, str, int], Any] = loader.builtin("reduce_quickly")
 run_now: Callable[..., int] = loader.builtin("run_now")
 script_frame: Callable[[], FrameType | None] = loader.builtin("script_frame")
-set_residency: Callable[[int, object], int] = loader.builtin("set_residency")
 store_quickly: Callable[[Any, str], int] = loader.builtin("store_quickly")
 submit: Callable[..., int] = loader.builtin("submit")
+submit_command: Callable[..., int] = loader.builtin("submit_command")
 submit_other: Callable[..., int] = loader.builtin("submit_other")
+take_spare: Callable[[int, int, bool], int] = loader.builtin("take_spare")
+take_stale_spare: Callable[[int, int], int] = loader.builtin("take_stale_spare")
 tidy: Callable[[], bool] = loader.builtin("tidy")
 trim_pool: Callable[[int], int] = loader.builtin("trim_pool")
 unfinished_user: Callable[[int, int, int, bool], int] = loader.builtin("unfinished_user")
 wake_some: Callable[[int, int], int] = loader.builtin("wake_some")
+watch: Callable[[int], int] = loader.builtin("watch")
 window: Callable[[Any, tuple[Any, ...], int], Any] = loader.builtin("window")
 work: Callable[[int], int] = loader.builtin("work")
 _allocate_lock = loader.builtin("allocate_lock")
@@ -114,13 +118,22 @@ _acquire_lock = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_int)(
 )
 
 
+def prepare_crew(crew: Crew) -> None:
+    crew.entries = reserve(layout.QUEUE_LENGTH * WORD)
+
+
+def prepare_thread(thread: Thread) -> None:
+    """So that it can sleep."""
+    thread.lock = _allocate_lock()
+    _acquire_lock(thread.lock, 0)
+
+
 def thread_record(crew: int, number: int) -> Thread:
     """A thread's record, made ready for use on first asking."""
     thread = Thread(crews[crew].threads, number)
     if not thread.lock:
-        thread.number, thread.lock = number, _allocate_lock()
-        _acquire_lock(thread.lock, 0)
-        thread.spans = reserve(layout.LOG_LENGTH * Span.SIZE)
+        prepare_thread(thread)
+        thread.number, thread.spans = number, reserve(layout.LOG_LENGTH * Span.SIZE)
         thread.scratch = reserve(layout.SCRATCH_BYTES) if crew == layout.WORKERS else 0
     return thread
 
@@ -138,8 +151,6 @@ def poll_stop() -> None:
 def wait_for(identity: int, reason: str) -> None:
     """Help with the work until a segment that has not retired has finished."""
     started = time.perf_counter_ns() if on_wait else 0
-    for hasten in before_wait:
-        hasten(identity)
     try:
         while not _help_until(identity, _PATIENCE):
             poll_stop()
@@ -185,5 +196,7 @@ def drain_regardless(reason: str) -> None:
     stop_requests.extend([None] * was_asked)
 
 
+for _crew in crews:
+    prepare_crew(_crew)
 crews[layout.WORKERS].count = 1
 thread_record(layout.WORKERS, 0)

@@ -2,29 +2,22 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable
-from typing import NamedTuple
 
 from workbench.trace_records import CPU, Bid
 from workbench.vp import net, settings
-from workbench.vp.accelerator import ISSUE_TIME, Accelerator
+from workbench.vp.accelerator import Accelerator
 from workbench.vp.array import allocate
-from workbench.vp.device import Built, DeviceError, lost, warn_once
-from workbench.vp.jobs import Habit, Job, Layout, issue_as_before, layout_of
+from workbench.vp.device import Built, DeviceError, warn_once
+from workbench.vp.jobs import ISSUE_TIME, MOST_LAYOUTS, Decision, Habit, Job
 from workbench.vp.launch import Kernel
 from workbench.vp.layout import NONE, WORKERS
 
 # A device is only looked for, and a kernel only built for it, once the CPU has been given this much such work.
 _WORTH_LOOKING = 3_000_000
-_REPEATS, _NEARLY_IDLE = 15, 1_000_000
+# Bids take longer than a launch. By the number of wins in a row, this many kernels follow the winner without any.
+_REPEATS = (0, 3, 15, 63)
 _ASKED_FOR, _ALONE = "the device was asked for", "no other device is in use"
-
-
-class Decision(NamedTuple):
-    device: str
-    reason: str
-    bids: dict[str, Bid]
 
 
 Finder = Callable[[], "list[Accelerator] | None"]
@@ -36,6 +29,7 @@ class Placer:
         self._find = find
         self.is_forced = is_forced
         self.accelerators: list[Accelerator] = []  # those found so far
+        self.habits: dict[int, Habit] = {}
         self._offered = 0
 
     def floor(self) -> int:
@@ -56,41 +50,48 @@ class Placer:
 
     def place(self, kernel: Kernel) -> bool:
         """False where it is left to the library call that the CPU has for it."""
-        target, layout = kernel.target, layout_of(kernel)
-        if (habit := layout.habit) and self._repeat(kernel, layout, habit):
-            return True
-        job, layout.habit = Job(kernel, layout), None
+        target, job = kernel.target, Job(kernel)
         accelerators = self._accelerators(job)
         for accelerator in accelerators or ():
             accelerator.make_room()
-        began = time.perf_counter_ns()
         if target.buffer is None:
             target.buffer = allocate(target.size, target.dtype, may_queue=True)
         bids, offers, reason = self._collect_bids(kernel, job, accelerators)
         winner = min(offers if self.is_forced and offers else bids, key=lambda name: bids[name].total)
+        faster, last = list[str](), self.habits.pop(job.key, None)
+        wins = last.wins + 1 if last and last.decision.device == winner else 1
         if offers:
             reason = _ASKED_FOR if self.is_forced else _explain(winner, bids) if settings.trace else ""
             pace = bids[winner].launch + bids[winner].run
             faster = [name for name, bid in bids.items() if bid.launch + bid.run < pace]
             job.note_reuse(has_fastest_won=not faster)
             reason = self._prepare_rivals(job, [offers[name] for name in faster if name != CPU]) or reason
+        again = _ASKED_FOR if self.is_forced else f"{winner} won the last bids for this work, and needs no transfer"
         if winner != CPU:
             try:
                 if (built := self._kernel(job, offers[winner])) is not None:
-                    layout.habit = job.issue_on(offers[winner], built)
-                    layout.habit.bids = bids
-                    layout.habit.repeats = _REPEATS if habit and habit.accelerator is offers[winner] else 0
-                    offers[winner].note_issue(time.perf_counter_ns() - began)
-                    _record(kernel, layout, Decision(winner, reason, bids))
+                    habit = job.habit(Decision(winner, again, bids), wins, offers[winner], built)
+                    job.issue_on(offers[winner], habit)
+                    self._keep(job, habit)
+                    _record(kernel, job, Decision(winner, reason, bids))
                     return True
                 reason = f"the kernel for {winner} is not built yet"
             except DeviceError as error:
                 warn_once(f"work moves from {winner} to the CPU: {error}", winner)
                 reason = f"{winner} could not take it: {error}"
-        if not kernel.library_time:
-            job.issue_on_cpu(winner == CPU)
-            _record(kernel, layout, Decision(CPU, reason, bids))
-        return not kernel.library_time
+        if kernel.library_time:
+            return False
+        job.issue_on_cpu(winner == CPU)
+        # While a faster device lacks only the data, each kernel must count towards moving them.
+        if winner == CPU and accelerators and not faster and kernel.extent is None:
+            self._keep(job, job.habit(Decision(CPU, again if offers else reason, bids), wins, None, None))
+        _record(kernel, job, Decision(CPU, reason, bids))
+        return True
+
+    def _keep(self, job: Job, habit: Habit) -> None:
+        if len(self.habits) >= MOST_LAYOUTS:
+            self.habits.clear()
+        self.habits[job.key], habit.record.repeats = habit, _REPEATS[min(habit.wins, len(_REPEATS)) - 1]
 
     def _collect_bids(
         self, kernel: Kernel, job: Job, accelerators: list[Accelerator] | None
@@ -102,7 +103,7 @@ class Placer:
         reason = "no device is open yet" if accelerators is None else _ALONE
         for accelerator in accelerators or ():
             name = accelerator.device.name
-            if accelerator.device in lost or (accelerator.unbuildable and job.variety in accelerator.unbuildable):
+            if accelerator.queue.is_lost or (accelerator.unbuildable and job.variety in accelerator.unbuildable):
                 reason = f"{name} has failed on it"
             elif not accelerator.device.supports(kernel.plan.program):
                 reason = f"{name} lacks its operations or classes"
@@ -111,26 +112,6 @@ class Placer:
             else:
                 bids[name], offers[name] = job.device_bid(accelerator), accelerator
         return bids, offers, reason
-
-    def _repeat(self, kernel: Kernel, layout: Layout, habit: Habit) -> bool:
-        """Bids take as long as a launch. While a device waits for work, what it has won twice goes straight there."""
-        accelerator = habit.accelerator
-        if not habit.repeats or kernel.extent is not None or accelerator.device in lost:
-            return False
-        if accelerator not in self.accelerators or accelerator.queued_time() > _NEARLY_IDLE:
-            return False
-        accelerator.make_room()
-        began, name = time.perf_counter_ns(), accelerator.device.name
-        try:
-            if not issue_as_before(kernel, layout, habit):
-                return False
-        except DeviceError:
-            return False
-        habit.repeats -= 1
-        accelerator.note_issue(time.perf_counter_ns() - began)
-        reason = _ASKED_FOR if self.is_forced else f"{name} won the last bids for this work, and needs no transfer"
-        _record(kernel, layout, Decision(name, reason, habit.bids))
-        return True
 
     def _accelerators(self, job: Job) -> list[Accelerator] | None:
         self._offered += job.cpu_time
@@ -171,10 +152,10 @@ class Placer:
             raise
 
 
-def _record(kernel: Kernel, layout: Layout, decision: Decision) -> None:
+def _record(kernel: Kernel, job: Job, decision: Decision) -> None:
     """Of the segment that has just been issued."""
     if settings.trace:
-        settings.trace.add_kernel(net.state.next_id - 1, kernel, decision, layout.variety)
+        settings.trace.add_kernel(net.state.next_id - 1, kernel, decision, job.variety)
 
 
 def _explain(winner: str, bids: dict[str, Bid]) -> str:

@@ -74,6 +74,8 @@ class Processor:
                 _active.pop()
                 sys.setswitchinterval(interval)
                 net.trim_pool(_IDLE_POOL_BYTES)
+                for accelerator in self.placer.accelerators:
+                    accelerator.free_spares()
                 if _active:
                     _active[-1]._configure()
 
@@ -81,7 +83,7 @@ class Processor:
         threads.set_worker_count(self.workers)
         settings.host, settings.placer, settings.small, settings.trace = self.host, self.placer, self.small, self.trace
         settings.compiles_loops = self.small != net.NEVER and not self.placer.is_forced
-        state = net.state
+        state, net.known.habits = net.state, id(self.placer.habits)
         state.time_limit, state.orphan_limit, state.hot_time = _TIME_AHEAD * self.workers, _BYTES_AHEAD, _HOT_TIME
         state.offload_floor, state.tracing = self.placer.floor(), self.trace is not None
         state.small, state.is_quick = self.small, False

@@ -3,94 +3,62 @@
 from __future__ import annotations
 
 import ctypes
-import weakref
-from collections.abc import Collection, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Collection
+from typing import Any
 
 import numpy as np
 
 from workbench.vp import net, settings, threads
-from workbench.vp.device import Device, DeviceError, lose
+from workbench.vp.accelerator import Accelerator, holder_of
+from workbench.vp.device import Device, DeviceError
+from workbench.vp.device_layout import Copy
 from workbench.vp.launch import reclaim_memory
-from workbench.vp.layout import COMMAND, DEVICE_LANE, NONE, TASK, WORKERS, Block
-
-if TYPE_CHECKING:
-    from workbench.vp.forms import Plan
+from workbench.vp.layout import COMMAND, DEVICE_LANE, NONE, TASK, WORKERS, Block, Plan
 
 QUICK_TRANSFER = 1 << 16
 """Bytes."""
 
 
-class Copy:
-    """A buffer's memory on a device. Its own block, which has no data, lets the net order its users."""
-
-    def __init__(self, device: Device, original: Block) -> None:
-        self.device = device
-        self.original = original
-        self.memory = device.allocate(original.size)
-        self.last_use = 0
-        self._buffer = net.new_buffer(0, False)
-        self.block = net.block_of(self._buffer)
+def devices_with(block: Block) -> list[Device]:
+    """Those that have a valid copy. `Block.is_away` says whether the host lacks one."""
+    devices, address = [], block.copies
+    while address:
+        devices.append(holder_of(Copy(address)).device)
+        address = Block(address).next
+    return devices
 
 
-class Residency:
-    """A buffer's valid copies on devices. `Block.is_away` says whether the host lacks one."""
-
-    def __init__(self, copies: dict[Device, Copy], makers: Sequence[Plan] = ()) -> None:
-        self.copies = copies
-        self.makers = makers  # those whose bids are to know of a download: its own plan, and its forebears'
-        self.peeks = 0
-
-
-_NOWHERE: dict[Device, Copy] = {}
-_copies: weakref.WeakSet[Copy] = weakref.WeakSet()
-
-
-def of(block: Block) -> Residency:
-    residency: Residency | None = net.object_at(block.residency)
-    return residency or Residency({})
-
-
-def copies_of(block: Block) -> Mapping[Device, Copy]:
-    residency: Residency | None = net.object_at(block.residency)
-    return residency.copies if residency else _NOWHERE
-
-
-def new_copy(device: Device, block: Block, spared: Collection[Copy]) -> Copy:
-    """Memory for a block's values. Raises DeviceError if the device has none, even once others have made way."""
+def new_copy(accelerator: Accelerator, size: int, may_queue: bool, spared: Collection[int]) -> Copy:
+    """Raises DeviceError if the device has no memory, even once the copies that are not spared have made way."""
     try:
-        copy = Copy(device, block)
+        return accelerator.new_copy(size, may_queue)
     except DeviceError:
         try:
-            copy = _after_draining(device, block)
+            return _after_draining(accelerator, size)
         except DeviceError:
-            _evict(device, block.size, spared)
-            copy = _after_draining(device, block)
-    _copies.add(copy)
-    return copy
+            _evict(accelerator, size, spared)
+            return _after_draining(accelerator, size)
 
 
-def _after_draining(device: Device, block: Block) -> Copy:
+def _after_draining(accelerator: Accelerator, size: int) -> Copy:
     net.drain("device memory")
-    device.release_memory()
-    return Copy(device, block)
+    accelerator.free_spares()
+    accelerator.device.release_memory()
+    return accelerator.new_copy(size, may_queue=False)
 
 
-def _evict(device: Device, size: int, spared: Collection[Copy]) -> None:
+def _evict(accelerator: Accelerator, size: int, spared: Collection[int]) -> None:
     """Send home the values that were used longest ago, unless all of them together would not make room."""
-    # A copy may outlive its block, whose record then stands for another buffer.
-    current = [one for one in _copies if of(one.original).copies.get(device) is one and one not in spared]
-    if sum(one.original.size for one in current) < size:
+    current = [one for one in accelerator.valid_copies() if one.address not in spared]
+    if sum(Block(one.address).size for one in current) < size:
         return
-    for copy in sorted(current, key=lambda one: one.last_use):
-        block, copies = copy.original, of(copy.original).copies
+    for copy in sorted(current, key=lambda one: Block(one.address).last_use):
+        size -= Block(copy.address).size
         # Bringing one home lets dead buffers go, and they may be among these.
-        if copies.get(device) is copy:
-            size -= block.size
-            bring_to_host(block)
-            del copies[device]
-            if not copies:
-                net.set_residency(block.address, None)
+        if copy.original:
+            bring_to_host(Block(copy.original))
+        if copy.original:
+            net.drop_copy(copy.address)
         if size <= 0:
             return
 
@@ -106,13 +74,11 @@ def bring_to_host(block: Block, may_recur: bool = True) -> None:
     """Start a download, unless the host has the values or will have them."""
     if not block.is_away:
         return
-    residency = of(block)
-    copy = next(iter(residency.copies.values()))
     provide_host_memory(block)
-    _transfer(block, copy, is_upload=False)
+    _transfer(block, Copy(block.copies), is_upload=False)
     block.is_away = False
-    for plan in residency.makers:
-        plan.downloads += may_recur
+    for plan in filter(None, block.makers[:]):
+        Plan(plan).downloads += may_recur
 
 
 def bring_to_device(block: Block, copy: Copy) -> None:
@@ -120,9 +86,7 @@ def bring_to_device(block: Block, copy: Copy) -> None:
     bring_to_host(block)
     provide_host_memory(block)
     _transfer(block, copy, is_upload=True)
-    residency = of(block)
-    residency.copies[copy.device] = copy
-    net.set_residency(block.address, residency)
+    net.attach_copy(block.address, copy.address)
 
 
 def transfer_time(device: Device, size: int, is_upload: bool) -> float:
@@ -131,27 +95,26 @@ def transfer_time(device: Device, size: int, is_upload: bool) -> float:
 
 
 def _transfer(block: Block, copy: Copy, is_upload: bool) -> None:
-    device, size = copy.device, block.size
-    data: Any = np.ctypeslib.as_array((ctypes.c_uint8 * size).from_address(block.data))
-    memory = copy.memory
+    accelerator, size = holder_of(copy), block.size
+    host: Any = (ctypes.c_uint8 * size).from_address(block.data)
+    data = np.frombuffer(host, np.uint8)
+    device, memory = accelerator.device, accelerator.memory_of(copy)
 
     def payload() -> None:
         try:
             (device.upload if is_upload else device.download)(memory, data)
         except DeviceError as error:
-            raise lose(device, error) from None
+            raise accelerator.lose(error) from None
 
-    accesses = (block.address, 0, size, not is_upload, copy.block, 0, size, is_upload)
+    accesses = (block.address, 0, size, not is_upload, copy.address, 0, size, is_upload)
     threads.start(DEVICE_LANE)
     net.make_room()
     # A lane takes longer to wake than a GPU to copy a little. A command that waits for nothing is left to its issuer.
     is_quick = (
         device.is_gpu
         and size <= QUICK_TRANSFER
-        and all(
-            net.unfinished_user(address, 0, size, is_written) == NONE
-            for address, is_written in ((block.address, not is_upload), (copy.block, is_upload))
-        )
+        and net.unfinished_user(block.address, 0, size, not is_upload) == NONE
+        and net.unfinished_user(copy.address, 0, size, is_upload) == NONE
     )
     time = int(transfer_time(device, size, is_upload))
     status = net.submit_other(COMMAND if is_quick else TASK, DEVICE_LANE, NONE, payload, 0, accesses, time, 0)
@@ -162,6 +125,3 @@ def _transfer(block: Block, copy: Copy, is_upload: bool) -> None:
         threads.run_task(net.segment_record(identity).address, net.thread_record(WORKERS, 0).address)
     if settings.trace:
         settings.trace.add_transfer(identity, device.name, size, is_upload)
-    if not is_quick:
-        for hasten in net.before_wait:
-            hasten(NONE)

@@ -168,7 +168,7 @@ def _issue(
     size_block = 0 if extent is None else net.block_of(extent.buffer)
     identity = net.submit_other(kind, crew, 0, payload, record, accesses, int(time), size_block) // 2
     for array in results:
-        net.set_residency(net.block_of(array.buffer), None)
+        net.drop_copies(net.block_of(array.buffer))
         array.host = array.facts = None
     if settings.trace:
         settings.trace.add_library_call(identity, name, sources, results)

@@ -1,4 +1,4 @@
-"""The net's threads: workers, which stay in native code, and lanes, for segments that need Python."""
+"""The net's threads: workers, which stay in native code; lanes, for segments that need Python; devices' watchers."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable
 
 from workbench.vp import net
-from workbench.vp.layout import COMMAND, DEVICE_LANE, LIBRARY_LANE, NONE, WORKERS, Segment
+from workbench.vp.layout import DEVICE_LANE, LIBRARY_LANE, WORKERS, Crew, Segment
 
 # One can upload while the other enqueues or downloads.
 _DEVICE_LANES = 2
@@ -19,6 +19,7 @@ failures: list[BaseException] = []
 """Why values could not be computed. A block's `failure` is a position here, counted from 1."""
 
 _running: dict[int, list[threading.Thread]] = {WORKERS: [], LIBRARY_LANE: [], DEVICE_LANE: []}
+_watchers: list[tuple[Crew, threading.Thread]] = []
 is_exiting = threading.Event()
 _exit_guards: list[threading.Lock] = []
 if hasattr(os, "register_at_fork"):
@@ -42,27 +43,41 @@ def start(crew: int) -> None:
     workers = net.crews[WORKERS].count
     if crew == WORKERS:
         for number in range(1, workers):
-            _spawn(crew, f"worker {number}", net.work, number)
+            _running[crew].append(_spawn(f"worker {number}", net.work, number))
         return
     count = workers if crew == LIBRARY_LANE else _DEVICE_LANES
     for number in range(count):
         net.thread_record(crew, number)
     net.crews[crew].count = count
     for number in range(count):
-        _spawn(crew, f"lane {crew}.{number}", _serve, crew, number)
+        _running[crew].append(_spawn(f"lane {crew}.{number}", _serve, crew, number))
+
+
+def start_watcher(crew: Crew, name: str, function: Callable[[], None]) -> None:
+    if not (is_exiting.is_set() and threading.current_thread().daemon):
+        crew.count = 1
+        _watchers.append((crew, _spawn(name, function)))
 
 
 def stop() -> None:
-    """Each thread first ends what it has begun."""
+    """Each thread first ends what it has begun. Watchers go last, and wait for all that their devices were given."""
     for crew, running in _running.items():
-        record = net.crews[crew]
-        record.stopping[0] = 1
-        for thread in running:
-            while thread.is_alive():
-                net.wake_some(record.address, record.count)
-                thread.join(0.005)
+        _stop(net.crews[crew], running)
         running.clear()
-        record.stopping[0] = 0
+    while _watchers:
+        watchers, thread = _watchers[-1]
+        _stop(watchers, [thread])
+        watchers.count = 0
+        _watchers.pop()
+
+
+def _stop(crew: Crew, running: list[threading.Thread]) -> None:
+    crew.stopping[0] = 1
+    for thread in running:
+        while thread.is_alive():
+            net.wake_some(crew.address, crew.count)
+            thread.join(0.005)
+    crew.stopping[0] = 0
 
 
 def exit_guard() -> threading.Lock:
@@ -80,20 +95,16 @@ def record_failure(segment: int, error: BaseException) -> None:
     net.fail(segment, len(failures))
 
 
-def _spawn(crew: int, name: str, function: Callable[..., object], *arguments: int) -> None:
+def _spawn(name: str, function: Callable[..., object], *arguments: int) -> threading.Thread:
     thread = threading.Thread(target=function, args=arguments, name=name, daemon=True)
     thread.start()
-    _running[crew].append(thread)
+    return thread
 
 
 def _serve(crew: int, number: int) -> None:
     crew_address, thread = net.crews[crew].address, net.thread_record(crew, number).address
     while segment := net.next_task(crew_address, number):
-        record = Segment(segment)
-        if record.kind == COMMAND:
-            net.object_at(record.payload).enqueue(segment)
-        else:
-            run_task(segment, thread)
+        run_task(segment, thread)
 
 
 def run_task(segment: int, thread: int) -> None:
@@ -117,8 +128,5 @@ def _stop_for_exit() -> None:
         for guard in _exit_guards:
             with guard:
                 pass
-        # A driver's own threads may still be building or running a kernel.
-        for finish_commands in net.before_wait:
-            finish_commands(NONE)
     except KeyboardInterrupt:
         os._exit(128 + signal.SIGINT)

@@ -32,9 +32,10 @@ from workbench.trace_records import (
     Work,
     operand_text,
 )
-from workbench.vp import net, placement, settings
+from workbench.vp import net, settings
 from workbench.vp.device import Built, Variety
 from workbench.vp.ir import Program
+from workbench.vp.jobs import Decision
 from workbench.vp.layout import (
     NO_KEY,
     UNREAD_REPORTS,
@@ -103,7 +104,7 @@ class Trace:
         return perf_counter_ns() - self.timed
 
     def add_kernel(
-        self, identity: int, kernel: Kernel, decision: placement.Decision | None = None, variety: Variety | None = None
+        self, identity: int, kernel: Kernel, decision: Decision | None = None, variety: Variety | None = None
     ) -> None:
         """Without a decision, it went to the CPU and no device was asked."""
         if decision is None:

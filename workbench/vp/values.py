@@ -32,14 +32,13 @@ def fetch(array: Array) -> NDArray:
 def _await(array: Array) -> None:
     block = block_behind(array)
     if block.is_away:
-        copies = residency.of(block)
         is_small_part = array.size * array.dtype.itemsize * _SMALL_PART < block.size
-        if is_small_part and copies.peeks < _PEEKS:
-            copies.peeks += 1
+        if is_small_part and block.peeks < _PEEKS:
+            block.peeks += 1
             detach(array)
             block = block_behind(array)
         if block.is_away and block.size <= residency.QUICK_TRANSFER:
-            _await_writers(next(iter(residency.copies_of(block).values())).block, 0, block.size)
+            _await_writers(block.copies, 0, block.size)
         residency.bring_to_host(block)
     _await_writers(block.address, *array.byte_range())
     net.tidy()

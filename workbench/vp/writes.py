@@ -143,7 +143,7 @@ def take_for_writing(array: Array, is_sole: bool) -> tuple[Array, NDArray]:
     while (user := net.unfinished_user(block.address, 0, block.size, True)) != NONE:
         net.wait_for(user, "write")
     memory = fetch(array)
-    net.set_residency(block.address, None)
+    net.drop_copies(block.address)
     net.tidy()
     array.facts, block.reuse = None, 0
     return array, memory

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import dataclasses
 import json
 import os
 import queue
@@ -11,7 +10,7 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyopencl as cl
@@ -19,26 +18,22 @@ import pyopencl.tools
 
 from workbench.backends import lowering, primitives
 from workbench.backends.opencl import kernels
+from workbench.backends.opencl.driver.layout import Launch
+from workbench.backends.opencl.launcher import Launcher
+from workbench.backends.opencl.transfers import Transfers
 from workbench.native import cache
 from workbench.vp import threads
-from workbench.vp.device import Argument, Built, DeviceError, Rates, Variety
+from workbench.vp.device import Built, DeviceError, Rates, Variety
 from workbench.vp.ir import Program
-from workbench.vp.layout import MAP
+from workbench.vp.layout import MAP, Segment
 
 _BUILD_OPTIONS = ["-cl-fp32-correctly-rounded-divide-sqrt"]
 _PROBE_ELEMENTS = 1 << 23
-_STATUS, _COMPLETE = cl.event_info.COMMAND_EXECUTION_STATUS, cl.command_execution_status.COMPLETE
-_MOMENTS = cl.profiling_info.QUEUED, cl.profiling_info.START, cl.profiling_info.END
-# The public method first tries every other kind of argument, which takes as long as the launch itself.
-_set_bytes = getattr(cl.Kernel, "_set_arg_buf", cl.Kernel.set_arg)
 
 
-@dataclasses.dataclass
-class _Kernel:
+class _Kernel(NamedTuple):
     function: Any
     variety: Variety
-    dims: Sequence[int] = ()  # of its last launch
-    sizes: tuple[tuple[int], ...] = ()
 
 
 def _translated(error: Exception) -> DeviceError:
@@ -66,17 +61,17 @@ class OpenCLDevice:
         self._kernels: dict[Variety, _Kernel | DeviceError | None] = {}
         self._supported: dict[Program, bool] = {}
         self._wanted: queue.SimpleQueue[tuple[Variety, Callable[[Built], None]]] | None = None
-        # A kernel object holds its arguments, so only one thread may be launching.
-        self._launching = threading.Lock()
         needed = cl.device_fp_config.DENORM | cl.device_fp_config.CORRECTLY_ROUNDED_DIVIDE_SQRT
         if device.single_fp_config & needed != needed or not device.endian_little:
             raise DeviceError("its arithmetic is not exact enough to give the CPU's answers")
         with _translated_errors():
             self._context = cl.Context([device])
             self._queue = cl.CommandQueue(self._context, properties=cl.command_queue_properties.PROFILING_ENABLE)
-            self._uploads, self._downloads = cl.CommandQueue(self._context), cl.CommandQueue(self._context)
+            self._uploads, self._downloads = (Transfers(self._context, self.is_gpu, way) for way in (True, False))
             # This allocator makes the driver find the memory now, so that running out is known before a launch.
             self._pool = cl.tools.MemoryPool(cl.tools.ImmediateAllocator(cl.CommandQueue(self._context)))
+        self._launcher = Launcher(self._queue)
+        self.driver = self._launcher.driver
         self.rates = self._known_rates()
 
     def supports(self, program: Program) -> bool:
@@ -117,58 +112,23 @@ class OpenCLDevice:
     def release_memory(self) -> None:
         self._pool.free_held()
 
-    def enqueue(self, kernel: _Kernel, dims: Sequence[int], arguments: Sequence[Argument]) -> tuple[Any, int]:
-        function, position = kernel.function, 0
-        try:
-            with self._launching:
-                if kernel.dims != dims:
-                    kernel.dims, kernel.sizes = dims, kernels.work_sizes(kernel.variety, dims)
-                for memory, _, _, _ in arguments:
-                    if memory is not None:
-                        function.set_arg(position, memory)
-                        position += 1
-                _set_bytes(function, position, kernels.pack(dims, arguments))
-                enqueued = time.perf_counter_ns()
-                event = cl.enqueue_nd_range_kernel(self._queue, function, *kernel.sizes)
-                self._queue.flush()
-        except cl.Error as error:
-            raise _translated(error) from None
-        return event, enqueued
+    def handle_of(self, memory: Any) -> int:
+        return int(memory.int_ptr)
 
-    def has_ended(self, event: tuple[Any, int]) -> bool:
-        try:
-            # The status of a failure is negative.
-            return bool(event[0].get_info(_STATUS) <= _COMPLETE)
-        except cl.Error:
-            return True
+    def prepare(self, kernel: _Kernel, dims: Sequence[int]) -> Launch:
+        return self._launcher.prepare(kernel.function, kernels.item_count(kernel.variety, dims))
 
-    def wait(self, event: tuple[Any, int]) -> None:
-        try:
-            # Waiting gives up the GIL, even for a kernel that has finished.
-            if event[0].get_info(_STATUS) != _COMPLETE:
-                event[0].wait()
-        except cl.Error as error:
-            raise _translated(error) from None
-
-    def times(self, event: tuple[Any, int]) -> tuple[int, int]:
-        marker, enqueued = event
-        try:
-            queued, start, end = map(marker.get_profiling_info, _MOMENTS)
-        except cl.Error as error:
-            raise _translated(error) from None
-        # The device has a clock of its own. The moment of enqueueing is known on both.
-        finished = min(end + enqueued - queued, time.perf_counter_ns())
-        return finished - (end - start), finished
+    def finish(self, launch: Launch, segment: Segment) -> None:
+        self._launcher.finish(launch, segment)
 
     def upload(self, memory: Any, data: np.ndarray[Any, Any]) -> None:
         with _translated_errors():
-            # A blocking write may return once the data have left the host, before another queue can see them.
-            cl.enqueue_copy(self._uploads, memory, data, is_blocking=True).wait()
+            self._uploads.copy(memory, data)
 
     def download(self, memory: Any, data: np.ndarray[Any, Any]) -> None:
         self._check_process()
         with _translated_errors():
-            cl.enqueue_copy(self._downloads, data, memory, is_blocking=True)
+            self._downloads.copy(memory, data)
 
     def _check_process(self) -> None:
         # The driver would wait for ever for threads that the child lacks.
@@ -211,7 +171,7 @@ class OpenCLDevice:
             return cl.Kernel(program.build(_BUILD_OPTIONS, cache_dir=False), kernels.NAME)
 
     def _known_rates(self) -> Rates:
-        entry = f"opencl-rates-{self._identity}.json"
+        entry = f"opencl-speeds-{self._identity}.json"
         if stored := cache.read(entry):
             return Rates(*json.loads(stored))
         rates = self._measure()
@@ -224,7 +184,6 @@ class OpenCLDevice:
         count = _PROBE_ELEMENTS if self.is_gpu else _PROBE_ELEMENTS // 16
         data = np.ones(count, dtype)
         source, result = self.allocate(data.nbytes), self.allocate(data.nbytes)
-        arguments = [(memory, 0, (1, 0), b"") for memory in (source, result)]
 
         def best(action: Callable[[], float]) -> float:
             return min(action() for _ in range(3))
@@ -235,9 +194,7 @@ class OpenCLDevice:
             return time.perf_counter_ns() - started
 
         def kernel_time(kernel: Any, length: int) -> float:
-            self.wait(event := self.enqueue(kernel, (length, 1), arguments))
-            started, finished = self.times(event)
-            return max(finished - started, 1)
+            return self._launcher.time_on_vectors(self.prepare(kernel, (length, 1)), length, (source, result))
 
         copying = Program((dtype.name,), (), None)
         computing = Program((dtype.name,), tuple(("sin", (k,)) for k in range(4)), None)

@@ -8,13 +8,12 @@ from __future__ import annotations
 
 import itertools
 import math
-import struct
 from collections.abc import Sequence
 
 from workbench.backends.lowering import Fold, lower
 from workbench.backends.opencl.source import Bindings, Source, c_type
 from workbench.backends.primitives import parts, type_of
-from workbench.vp.device import Argument, Variety
+from workbench.vp.device import Variety
 from workbench.vp.ir import INDEX, MODE_BITS, TABLE, decode_signature
 from workbench.vp.layout import ACROSS, ALONG, CHUNK, DENSE, FIXED, LANES
 
@@ -22,7 +21,6 @@ NAME = "segment"
 GROUP = 256
 _ROWS_PER_GROUP = GROUP // LANES
 _CONSTANT_BYTES = 16
-_CONSTANT_FIELD = f"{_CONSTANT_BYTES}s"
 # In a product, an item keeps a square of this many results a side in registers, and a group shares what it reads.
 _TILE = 4
 _TILE_WIDTH, _TILE_DEPTH = _TILE * LANES, _TILE * _ROWS_PER_GROUP
@@ -33,26 +31,17 @@ def render(variety: Variety) -> str:
     return _Kernel(variety).rendered()
 
 
-def pack(dims: Sequence[int], arguments: Sequence[Argument]) -> bytes:
-    fields: list[int | bytes] = [*dims]
-    layout, walk = f"{len(dims)}q", f"{len(dims) + 1}q"
-    for _, offset, strides, constant in arguments:
-        fields += (constant,) if constant else (offset, *strides)
-        layout += _CONSTANT_FIELD if constant else walk
-    return struct.pack(layout, *fields)
-
-
-def work_sizes(variety: Variety, dims: Sequence[int]) -> tuple[tuple[int], tuple[int]]:
-    """The global and local sizes."""
+def item_count(variety: Variety, dims: Sequence[int]) -> int:
+    """Of a launch, in whole groups."""
     mode, rest = variety.signature & MODE_BITS, math.prod(dims[2:])
     if variety.is_running:
-        return (_round_up(dims[mode == ALONG] * rest, GROUP),), (GROUP,)
+        return _round_up(dims[mode == ALONG] * rest, GROUP)
     if variety.shared_by_planes:
-        return (-(-dims[0] // _TILE_WIDTH) * _chunks(dims[1]) * -(-rest // _TILE_DEPTH) * GROUP,), (GROUP,)
+        return -(-dims[0] // _TILE_WIDTH) * _chunks(dims[1]) * -(-rest // _TILE_DEPTH) * GROUP
     if mode == ALONG:
-        return (_round_up(_chunks(dims[0]) * dims[1] * rest, _ROWS_PER_GROUP) * LANES,), (GROUP,)
+        return _round_up(_chunks(dims[0]) * dims[1] * rest, _ROWS_PER_GROUP) * LANES
     rows = _chunks(dims[1]) if mode == ACROSS else dims[1]
-    return (_round_up(dims[0] * rows * rest, GROUP),), (GROUP,)
+    return _round_up(dims[0] * rows * rest, GROUP)
 
 
 def _chunks(length: int) -> int:

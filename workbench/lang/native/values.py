@@ -88,4 +88,4 @@ def is_idle_and_owned(array: ArrayObject) -> bool:
     if array.facts != none() or not owns_buffer(array):
         return False
     block = Block(capsule_pointer(array.buffer, 0))
-    return block.last_use < Net(net_address()).retired and not block.residency
+    return block.last_use < Net(net_address()).retired and not block.copies

@@ -22,7 +22,7 @@ from workbench.native.objects import WRITEABLE, NumpyArray, PythonObject, TupleO
 from workbench.vp.core.arrays import cut_window, new_view, open_window
 from workbench.vp.core.issuing import has_room, overlapping, retire
 from workbench.vp.core.ownership import owns_buffer, owns_numpy_memory
-from workbench.vp.core.pool import discard, empty_garbage, new_block, release_block
+from workbench.vp.core.pool import empty_garbage, new_block, release_block
 from workbench.vp.core.state import net_address, objects_address, operand_of, segment_of
 from workbench.vp.core.submitting import describe_stored
 from workbench.vp.layout import (
@@ -64,15 +64,6 @@ def block_of(buffer: Object) -> int:
 def lend_memory(block: Block, array: Object) -> None:
     """Make a NumPy array's memory the block's."""
     block.data, block.owner = NumpyArray(array).data, new_reference(array)
-
-
-@python_builtin
-def set_residency(block: Block, residency: Object) -> None:
-    """None leaves the host with the only copy."""
-    discard(block.residency)
-    block.is_away = 0 if residency == none() else block.is_away
-    block.residency = 0 if residency == none() else new_reference(residency)
-    empty_garbage()
 
 
 @python_builtin

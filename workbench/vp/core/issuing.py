@@ -219,7 +219,7 @@ def _record_access(segment: Segment, position: int) -> None:
         operand.chain_low = min(operand.low, operand_of(operand.previous).chain_low)
         operand.chain_high = max(operand.high, operand_of(operand.previous).chain_high)
     block.last_use = identity
-    if segment.kind != KERNEL or segment.extent:
+    if (segment.kind != KERNEL and segment.queue <= 0) or segment.extent:
         block.last_unsplit_use = identity
 
 
@@ -227,7 +227,7 @@ def _record_access(segment: Segment, position: int) -> None:
 def issue(segment: Segment, size_block: int) -> bool:
     """Put an open segment in the net. `size_block`, unless 0, will hold its number of elements and is written once.
 
-    Return true for a command that is ready now: the caller then holds it, and enqueues it itself.
+    Return true for a command that is ready now: the caller then holds it, and starts it itself.
     """
     net, report = Net(net_address()), Report(segment.report)
     report.issued = report.sized = now()

@@ -24,6 +24,7 @@ from workbench.vp.core.pool import empty_garbage
 from workbench.vp.core.state import net_address, objects_address
 from workbench.vp.core.submitting import submit_kernel
 from workbench.vp.layout import (
+    BLANK,
     CHUNK,
     ISSUED,
     LONGEST_SMALL_STREAK,
@@ -32,6 +33,7 @@ from workbench.vp.layout import (
     NOT_BELOW_ZERO,
     NOT_NEGATIVE,
     POSITIVE_CONSTANT,
+    QUICK,
     SIGN_COUNT,
     UNREAD_REPORTS,
     ZERO_CONSTANT,
@@ -41,9 +43,6 @@ from workbench.vp.layout import (
     Objects,
     Plan,
 )
-
-# Python checks that a larger result fits in memory.
-_LARGEST = 1 << 21
 
 
 @native
@@ -112,7 +111,7 @@ def _job_key(plan: int, inputs: int, target: int, note: int) -> int:
 
 
 @native
-def _submit_known(plan: int, inputs: int, value: ArrayObject, target: ArrayObject, note: int) -> int:
+def _submit_known(plan: int, inputs: int, value: ArrayObject, target: ArrayObject, note: int, is_blank: bool) -> int:
     net, job, key = Net(net_address()), 0, NO_KEY
     if net.tracing:
         key = _job_key(plan, inputs, target.address, note)
@@ -122,7 +121,7 @@ def _submit_known(plan: int, inputs: int, value: ArrayObject, target: ArrayObjec
     domain, axis = target.shape, -1
     if value.domain != none():
         domain, axis = TupleObject(value.domain).items[0], integer_of(TupleObject(value.domain).items[1])
-    status = submit_kernel(Plan(plan), inputs, target.address, domain, axis, True, False, 0, 0)
+    status = submit_kernel(Plan(plan), inputs, target.address, domain, axis, QUICK | BLANK * is_blank, 0, 0)
     if status < 0:
         return key
     if job:
@@ -131,8 +130,8 @@ def _submit_known(plan: int, inputs: int, value: ArrayObject, target: ArrayObjec
 
 
 @native
-def _launch(value: ArrayObject, target: ArrayObject, note: int) -> int:
-    if not Net(net_address()).is_quick or integer_of(target.size) > _LARGEST:
+def _launch(value: ArrayObject, target: ArrayObject, note: int, is_blank: bool) -> int:
+    if not Net(net_address()).is_quick:
         return NO_KEY
     if value.leaves == none():
         leaves = new_tuple(1)
@@ -143,7 +142,7 @@ def _launch(value: ArrayObject, target: ArrayObject, note: int) -> int:
     known = dict_item(FormObject(value.form).launches, pattern)
     if known:
         inputs = inputs_of(leaves, pattern)
-        outcome = _submit_known(integer_of(TupleObject(known).items[1]), inputs, value, target, note)
+        outcome = _submit_known(integer_of(TupleObject(known).items[1]), inputs, value, target, note, is_blank)
         decref(inputs)
         if outcome == ISSUED and value.address == target.address and TupleObject(known).items[2] == true():
             facts = 0 if value.facts == none() else integer_of(value.facts)
@@ -154,9 +153,9 @@ def _launch(value: ArrayObject, target: ArrayObject, note: int) -> int:
 
 
 @python_builtin
-def launch_quickly(value: Object, target: Object, note: Object) -> int:
+def launch_quickly(value: Object, target: Object, note: Object, is_blank: bool) -> int:
     """Do what `launch.launch` does and give ISSUED; or do nothing, and give NO_KEY or the key of its job."""
-    outcome = _launch(ArrayObject(value), ArrayObject(target), note)
+    outcome = _launch(ArrayObject(value), ArrayObject(target), note, is_blank)
     empty_garbage()
     return outcome
 
@@ -165,7 +164,7 @@ def launch_quickly(value: Object, target: Object, note: Object) -> int:
 def store_quickly(recipe: Object, why: Object) -> int:
     """The same for `launch.store`."""
     array = ArrayObject(recipe)
-    outcome = _launch(array, array, why)
+    outcome = _launch(array, array, why, True)
     if outcome == ISSUED:
         leaves = array.leaves
         array.form = replaced(array.form, new_reference(FormObject(array.form).leaf))

@@ -9,6 +9,7 @@ from workbench.native.cpython import allocate, allocate_zeroed, decref, free, li
 from workbench.native.intrinsics import external, words_at
 from workbench.native.jit import native, python_builtin
 from workbench.native.structs import CACHE_LINE
+from workbench.vp.core.copies import drop_copies
 from workbench.vp.core.state import net_address, objects_address, segment_of
 from workbench.vp.layout import NONE, SIZE_CLASSES, WORKERS, Block, Crew, Net, Objects
 
@@ -111,8 +112,6 @@ def free_block(block: Block) -> None:
         net.pooled_bytes += size
         net.live_bytes -= size
     discard(block.owner)
-    discard(block.residency)
-    block.residency = 0
     block.next = net.spare_blocks
     net.spare_blocks = block.address
 
@@ -121,13 +120,14 @@ def free_block(block: Block) -> None:
 def release_block(block: Block) -> None:
     """Its buffer is gone. It becomes an orphan until the last segment that uses it retires."""
     net = Net(net_address())
+    drop_copies(block)
     if block.last_use < net.retired:
         free_block(block)
         return
     if block.data:
         net.orphan_bytes += block.size
     is_large = block.size >= _COOLING_BYTES_PER_WORKER * Crew(net.crews, WORKERS).count
-    if is_large and block.last_unsplit_use < net.retired and not block.owner and not block.residency:
+    if is_large and block.last_unsplit_use < net.retired and not block.owner:
         block.next = net.cooling
         net.cooling = block.address
     else:
@@ -192,7 +192,7 @@ def new_block(size: int, may_queue: bool) -> int:
             if not address:
                 return 0
         block = Block(address)
-        block.data = block.owner = block.residency = block.is_away = block.failure = 0
+        block.data = block.owner = block.failure = 0
         block.last_read = block.last_write = block.last_use = block.last_unsplit_use = NONE
     block = Block(address)
     block.size, block.size_class, block.reuse = size, size_class, 0

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from workbench.native.intrinsics import (
     address_of,
     atomic_load,
     atomic_swap,
     call,
-    external,
     fetch_add,
     load_real,
     now,
     pause,
     words_at,
+    yield_core,
 )
 from workbench.native.jit import native, python_builtin, python_builtin_without_gil
 from workbench.native.structs import Pointer
@@ -24,7 +22,6 @@ from workbench.vp.core.tiling import cut, move_dimension, run_tiles
 from workbench.vp.layout import (
     ACROSS,
     ALONG,
-    CALL,
     CHUNK,
     CLOSED,
     KERNEL,
@@ -55,8 +52,6 @@ _YIELD_INTERVAL = 30_000
 # With a segment queued for every worker, one this short is better run whole.
 _SIDE_BY_SIDE_TIME = 250_000
 
-_yield_core: Callable[[], int] = external("workbench_yield", ">w")
-
 
 @native
 def learn_size(segment: Segment) -> None:
@@ -84,7 +79,7 @@ def dispatch(segment: Segment) -> None:
 
 
 @native
-def _count_down(consumers: Pointer, own_crew: int) -> int:
+def count_down(consumers: Pointer, own_crew: int) -> int:
     """Close a list of consumers. Queue those now ready, except one for `own_crew`, which is returned, held."""
     kept = 0
     address = atomic_swap(consumers, CLOSED)
@@ -112,14 +107,14 @@ def _count_down(consumers: Pointer, own_crew: int) -> int:
 
 
 @native
-def _finish(segment: Segment, finished: int, own_crew: int) -> int:
+def finish(segment: Segment, finished: int, own_crew: int) -> int:
     net, report = Net(net_address()), Report(segment.report)
     report.finished = finished
     if segment.queue == 0:
         fetch_add(net.completed_time, report.estimate)
     else:
-        _count_down(segment.on_enqueued, NONE)
-    following = _count_down(segment.on_finished, own_crew)
+        count_down(segment.on_enqueued, NONE)
+    following = count_down(segment.on_finished, own_crew)
     identity = report.id
     atomic_swap(segment.finished, 1)
     if atomic_load(net.awaited) == identity:
@@ -129,7 +124,7 @@ def _finish(segment: Segment, finished: int, own_crew: int) -> int:
 
 
 @native
-def _log(thread: Thread, segment: Segment, started: int, finished: int, pieces: int) -> None:
+def log_span(thread: Thread, segment: Segment, started: int, finished: int, pieces: int) -> None:
     report = Report(segment.report)
     fetch_add(report.busy, finished - started)
     if Net(net_address()).tracing:
@@ -168,7 +163,7 @@ def _call_function(record: int) -> None:
 def _dawdle(chance: int) -> None:
     """Now and then, let the other threads overtake."""
     if chance % 32 == 0:
-        _yield_core()
+        yield_core()
     elif chance % 4 == 0:
         for _ in range(chance >> 9):
             pause()
@@ -225,15 +220,15 @@ def execute(segment: Segment, thread: Thread, deadline: int) -> int:
     following = 0
     if done:
         finished = now()
-        _log(thread, segment, started, finished, done)
+        log_span(thread, segment, started, finished, done)
         if fetch_add(segment.pieces_left, -done) == done:
-            following = _finish(segment, finished, segment.crew)
+            following = finish(segment, finished, segment.crew)
     fetch_add(segment.holds, -1)
     return following
 
 
 @native
-def _find_work(crew: Crew, thread: Thread, awaited: Pointer, microseconds: int) -> int:
+def find_work(crew: Crew, thread: Thread, awaited: Pointer, microseconds: int) -> int:
     """A ready segment, or 0 once the word `awaited` is set or a sleep has ended."""
     spin_until = yield_at = 0
     while not atomic_load(awaited):
@@ -249,7 +244,7 @@ def _find_work(crew: Crew, thread: Thread, awaited: Pointer, microseconds: int) 
             sleep(crew, thread, microseconds, address_of(awaited))
             break
         elif time > yield_at:
-            _yield_core()
+            yield_core()
             yield_at = time + _YIELD_INTERVAL
     return 0
 
@@ -260,7 +255,7 @@ def work(number: int) -> None:
     crew = Crew(Net(net_address()).crews, WORKERS)
     thread = Thread(crew.threads, number)
     while not atomic_load(crew.stopping):
-        address = _find_work(crew, thread, crew.stopping, FOREVER)
+        address = find_work(crew, thread, crew.stopping, FOREVER)
         while address:
             address = execute(Segment(address), thread, NEVER)
 
@@ -288,7 +283,7 @@ def help_until(identity: int, patience: int) -> bool:
         if address:
             address = execute(Segment(address), thread, deadline)
         else:
-            address = _find_work(crew, thread, finished, patience // 1000)
+            address = find_work(crew, thread, finished, patience // 1000)
     atomic_swap(net.awaited, NONE)
     hand_on(address)
     return atomic_load(finished) != 0
@@ -302,39 +297,4 @@ def help_once() -> None:
     if address:
         hand_on(execute(Segment(address), Thread(crew.threads, 0), now() + _SPIN_TIME))
     else:
-        _yield_core()
-
-
-@python_builtin_without_gil
-def next_task(crew: Crew, number: int) -> int:
-    """The next segment that needs Python on this lane, or 0 when the lane is to stop."""
-    thread = Thread(crew.threads, number)
-    while not atomic_load(crew.stopping):
-        address = pop(crew)
-        if not address:
-            sleep(crew, thread, FOREVER, address_of(crew.stopping))
-        while address and Segment(address).kind == CALL:
-            address = execute(Segment(address), thread, NEVER)
-        if address:
-            return address
-    return 0
-
-
-@python_builtin
-def mark_enqueued(segment: Segment) -> None:
-    """A command is in its device's queue, so those behind it in that queue may follow."""
-    _count_down(segment.on_enqueued, NONE)
-
-
-@python_builtin
-def finish_task(segment: Segment, thread: Thread, started: int, finished: int) -> None:
-    """Complete a task or a command. A command ran on no thread of ours, so `thread` is 0."""
-    report = Report(segment.report)
-    report.started = started
-    if thread.address:
-        report.worker = thread.number
-        _log(thread, segment, started, finished, 1)
-    else:
-        fetch_add(report.busy, finished - started)
-    _finish(segment, finished, NONE)
-    fetch_add(segment.holds, -1)
+        yield_core()

@@ -6,10 +6,12 @@ from workbench.native import records
 from workbench.native.intrinsics import data_symbol
 from workbench.native.jit import native
 from workbench.native.structs import Struct
-from workbench.vp import layout
+from workbench.vp import device_layout, layout
 from workbench.vp.layout import MAX_OPERANDS, RING, Net, Operand, Segment
 
-records.declare(*(kind for kind in Struct.__subclasses__() if kind.__module__ == layout.__name__))
+records.declare(
+    *(kind for kind in Struct.__subclasses__() if kind.__module__ in (layout.__name__, device_layout.__name__))
+)
 
 net_address = data_symbol("workbench_net")
 objects_address = data_symbol("workbench_objects")

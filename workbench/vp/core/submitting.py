@@ -19,16 +19,23 @@ from workbench.native.intrinsics import (
 )
 from workbench.native.jit import Object, native, python_builtin
 from workbench.native.objects import LOW_HALF, FloatObject, NumpyArray, PythonObject, TupleObject
+from workbench.vp.core.commands import issue_command, layout_key, may_follow, record_of
+from workbench.vp.core.copies import copy_on, drop_copies, make_spare, take_spare
 from workbench.vp.core.issuing import has_room, issue, open_segment, retire, variant_of
+from workbench.vp.core.places import filed_under
 from workbench.vp.core.pool import empty_garbage, new_block, provide_memory
 from workbench.vp.core.running import NEVER
 from workbench.vp.core.state import net_address, objects_address
 from workbench.vp.core.tiling import arrange, cut, run_tiles
+from workbench.vp.device_layout import Copy, Queue
 from workbench.vp.layout import (
+    BLANK,
     KERNEL,
     NEEDS_MEMORY,
     NEEDS_PLACING,
     NEEDS_ROOM,
+    PLACED,
+    QUICK,
     WORKERS,
     ArrayObject,
     Block,
@@ -42,6 +49,9 @@ from workbench.vp.layout import (
     Thread,
     Variant,
 )
+
+# Python checks that a larger result fits in the host's memory.
+_LARGEST_UNCHECKED = 1 << 21
 
 
 @native
@@ -108,12 +118,12 @@ def _describe_kernel(segment: Segment, plan: Plan, inputs: int, output: int, dom
 
 @python_builtin
 def describe(plan: Plan, inputs: Object, output: Object, domain: Object, axis: int) -> int:
-    """Lay a kernel out in the net's draft record, for a device to read, and return its signature."""
+    """Lay a kernel out in the net's draft record, for the placer to read, and return the key of its layout."""
     draft = Segment(Net(net_address()).draft)
     signature = _describe_kernel(draft, plan, inputs, output, domain, axis)
     draft.variant = variant_of(plan, signature)
     cut(draft, Variant(draft.variant).estimate if draft.variant else plan.estimate)
-    return signature
+    return layout_key(draft, integer_of(ArrayObject(output).size))
 
 
 @python_builtin
@@ -130,8 +140,7 @@ def run_now(plan: Plan, inputs: Object, output: Object, domain: Object, axis: in
 def _wants_placing(segment: Segment) -> bool:
     for position in range(segment.operand_count):
         operand = Operand(segment.operands, position)
-        # A write must see to it that the copies on devices are dropped.
-        if operand.block and (Block(operand.block).residency if operand.written else Block(operand.block).is_away):
+        if operand.block and Block(operand.block).is_away:
             return True
     return Report(segment.report).estimate > Net(net_address()).offload_floor
 
@@ -148,16 +157,29 @@ def _give_buffer(output: ArrayObject, operand: Operand) -> bool:
 
 
 @native
+def _habit_for(segment: Segment, output: ArrayObject, is_blank: bool) -> int:
+    habit = filed_under(Objects(objects_address()).habits, layout_key(segment, integer_of(output.size)))
+    return habit if habit and may_follow(segment, record_of(habit), is_blank) else 0
+
+
+@native
+def _follow_on_device(segment: Segment, habit: int, output: ArrayObject) -> int:
+    queue, target = Queue(record_of(habit).queue), Operand(segment.operands, segment.operand_count - 1)
+    size = Block(target.block).size if target.block else integer_of(output.size) * target.itemsize
+    copy = (copy_on(Block(target.block), queue.address) if target.block else 0) or take_spare(queue, size, True)
+    if not copy:
+        return NEEDS_PLACING
+    if not target.block and not _give_buffer(output, target):
+        make_spare(Copy(copy))
+        return NEEDS_MEMORY
+    record_of(habit).repeats -= 1
+    issue_command(segment, habit, Block(target.block), Copy(copy))
+    return 2 * Report(segment.report).id
+
+
+@native
 def submit_kernel(
-    plan: Plan,
-    inputs: int,
-    output: int,
-    domain: int,
-    axis: int,
-    is_quick: bool,
-    placed: bool,
-    extent: int,
-    extent_level: int,
+    plan: Plan, inputs: int, output: int, domain: int, axis: int, manner: int, extent: int, extent_level: int
 ) -> int:
     net = Net(net_address())
     retire()
@@ -168,10 +190,17 @@ def submit_kernel(
     segment.variant = variant_of(plan, _describe_kernel(segment, plan, inputs, output, domain, axis))
     if not segment.variant:
         return NEEDS_MEMORY
-    variant = Variant(segment.variant)
+    variant, habit, is_quick = Variant(segment.variant), 0, manner & QUICK != 0
     cut(segment, variant.estimate)
+    if not manner & PLACED and _wants_placing(segment):
+        # Only Python can tell the trace of a habit.
+        habit = 0 if is_quick and net.tracing else _habit_for(segment, ArrayObject(output), manner & BLANK != 0)
+        if not habit:
+            return NEEDS_PLACING
+        if record_of(habit).queue:
+            return _follow_on_device(segment, habit, ArrayObject(output))
     turns_hot = variant.spent + report.estimate > net.hot_time and not variant.reported_hot
-    if (not placed and _wants_placing(segment)) or (is_quick and turns_hot):
+    if is_quick and (turns_hot or integer_of(ArrayObject(output).size) > _LARGEST_UNCHECKED):
         return NEEDS_PLACING
     target = Operand(segment.operands, segment.operand_count - 1)
     if not target.block and not _give_buffer(ArrayObject(output), target):
@@ -182,6 +211,11 @@ def submit_kernel(
             if not provide_memory(Block(operand.block)):
                 return NEEDS_MEMORY
             operand.start += Block(operand.block).data
+    if Block(target.block).copies:
+        drop_copies(Block(target.block))
+    if habit:
+        segment.payload = new_reference(habit)
+        record_of(habit).repeats -= 1
     variant.spent += report.estimate
     net.small_streak = net.small_streak + 1 if report.elements < net.small else 0
     if turns_hot:
@@ -193,15 +227,27 @@ def submit_kernel(
 
 @python_builtin
 def submit(
-    plan: Plan, inputs: Object, output: Object, domain: Object, axis: int, placed: bool, extent: int, level: int
+    plan: Plan, inputs: Object, output: Object, domain: Object, axis: int, manner: int, extent: int, level: int
 ) -> int:
-    """Issue a kernel on the CPU. The result is a NEEDS_ status, or twice the id, plus 1 if a variant turned hot.
+    """Issue a kernel. The result is a NEEDS_ status, or twice the id, plus 1 if a variant turned hot.
 
-    An output with no buffer gets one. `extent` is 0, or the block whose first double gives the size.
+    An output with no buffer gets one. `extent` is 0, or the block whose first double gives the size. If it follows a
+    habit, that is its payload.
     """
-    status = submit_kernel(plan, inputs, output, domain, axis, False, placed, extent, level)
+    status = submit_kernel(plan, inputs, output, domain, axis, manner, extent, level)
     empty_garbage()
     return status
+
+
+@python_builtin
+def submit_command(
+    plan: Plan, inputs: Object, output: Object, domain: Object, axis: int, habit: Object, copy: Copy
+) -> None:
+    """Issue a kernel on a device, as `issue_command` does. There must be room."""
+    segment = open_segment(KERNEL, WORKERS)
+    _describe_kernel(segment, plan, inputs, output, domain, axis)
+    cut(segment, plan.estimate)
+    issue_command(segment, habit, Block(capsule_pointer(ArrayObject(output).buffer, 0)), copy)
 
 
 @python_builtin
@@ -210,7 +256,7 @@ def submit_other(
 ) -> int:
     """Issue a call, task or command. `accesses` is a flat tuple of block, low, high, written; there must be room.
 
-    The result is twice the id, plus 1 for a command that the caller is to enqueue now.
+    The result is twice the id, plus 1 for a command that the caller is to run now.
     """
     segment = open_segment(kind, crew)
     segment.queue, segment.payload, segment.call = queue, new_reference(payload), record

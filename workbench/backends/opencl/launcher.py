@@ -1,0 +1,63 @@
+"""Python's side of the native driver, which launches kernels without PyOpenCL and without the GIL."""
+
+from __future__ import annotations
+
+import ctypes
+import ctypes.util
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+import pyopencl as cl
+
+from workbench.backends.opencl import kernels
+from workbench.backends.opencl.driver import layout
+from workbench.native import loader, modules
+from workbench.vp.device import DeviceError, Driver
+from workbench.vp.layout import Block, Operand, Report, Segment
+
+_Call = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
+
+
+@functools.cache
+def _library() -> ctypes.CDLL:
+    """The OpenCL that PyOpenCL is linked with, which may be one that it brought along."""
+    extension = ctypes.CDLL(cl._cl.__file__)
+    if hasattr(extension, "clFlush"):
+        return extension
+    # Windows looks no further than the library that is named.
+    if path := ctypes.util.find_library("OpenCL"):
+        return ctypes.CDLL(path)
+    raise DeviceError("the OpenCL library was not found")
+
+
+class Launcher:
+    def __init__(self, queue: Any) -> None:
+        modules.load(modules.OPENCL_DRIVER)
+        self.driver = Driver(*map(loader.address_of, ("start_opencl_kernel", "end_opencl_kernel")))
+        self._record = layout.Driver.new()
+        self._record.queue = queue.int_ptr
+        for name in layout.Driver.FIELDS:
+            if name.startswith("cl"):
+                setattr(self._record, name, ctypes.cast(getattr(_library(), name), ctypes.c_void_p).value)
+
+    def prepare(self, function: Any, item_count: int) -> layout.Launch:
+        launch = layout.Launch.new()
+        launch.driver, launch.kernel = self._record.address, function.int_ptr
+        launch.global_size[0], launch.local_size[0] = item_count, kernels.GROUP
+        return launch
+
+    def finish(self, launch: layout.Launch, segment: Segment) -> None:
+        if status := segment.status or _Call(self.driver.end)(launch.address, segment.address):
+            raise DeviceError(f"a launch ended with {cl.status_code.to_string(status, 'the code %d')}")
+
+    def time_on_vectors(self, launch: layout.Launch, length: int, memories: Sequence[Any]) -> int:
+        """Run a kernel outside the net."""
+        segment, blocks = Segment.new(), Block.new(len(memories))
+        segment.rank, segment.operand_count, segment.dims[0], segment.dims[1] = 2, len(memories), length, 1
+        for position, memory in enumerate(memories):
+            operand, block = Operand(segment.operands, position), Block(blocks.address, position)
+            block.data, operand.block, operand.itemsize, operand.strides[0] = memory.int_ptr, block.address, 1, 1
+        segment.status = _Call(self.driver.start)(launch.address, segment.address)
+        self.finish(launch, segment)
+        return max(Report(segment.report).finished - Report(segment.report).started, 1)
