@@ -105,7 +105,7 @@ def call(
     if not arrays:
         _c_function(address, len(pointers))(*pointers)
         return
-    record = _record(address, pointers)
+    record = np.array([address, *pointers, *[0] * (CALL_ARGUMENTS - len(pointers))], np.int64)
     payload = record, [item for item in memories if type(item) is not Array]
     if may_use_threads and time >= _THREADED_CALL:
         accesses += (net.block_of(_all_cores), 0, 1, True)
@@ -113,11 +113,23 @@ def call(
     _issue(name, CALL, crew, payload, address_of(record), accesses, time, sources, written, None)
 
 
-def start(name: str, address: int, words: Sequence[int], time: float) -> None:
-    """Have a worker call a function of machine words. Its memory is the caller's affair, until `net.drain`."""
-    record = _record(address, words)
+def start_each(name: str, address: int, words: NDArray, time: float) -> None:
+    """Have workers call a function with each row of words. Its memory is the caller's affair, until `net.drain`."""
+    records = np.zeros((len(words), 1 + CALL_ARGUMENTS), np.int64)
+    records[:, 0], records[:, 1 : 1 + words.shape[1]] = address, words
     # Booked in full, a few long calls would keep the main thread from issuing the rest.
-    _issue(name, CALL, WORKERS, record, address_of(record), (), min(time, _THREADED_CALL), (), (), None)
+    first, booked = address_of(records), int(min(time, _THREADED_CALL))
+    for record in range(first, first + records.nbytes, records.strides[0]):
+        net.make_room()
+        identity = net.submit_other(CALL, WORKERS, 0, records, record, (), booked, 0) // 2
+        if settings.trace:
+            settings.trace.add_library_call(identity, name, (), ())
+
+
+def rouse_workers() -> None:
+    """Ahead of work for all of them, since a core that has gone to sleep is slow to come back."""
+    threads.start(WORKERS)
+    net.wake_some(net.crews[WORKERS].address, net.crews[WORKERS].count)
 
 
 def address_of(array: Any) -> int:
@@ -125,10 +137,6 @@ def address_of(array: Any) -> int:
     if type(array) is Array:
         return block_behind(array).data + array.offset * array.dtype.itemsize
     return NumpyArray(id(array)).data
-
-
-def _record(address: int, words: Sequence[int]) -> NDArray:
-    return np.array([address, *words, *[0] * (CALL_ARGUMENTS - len(words))], np.int64)
 
 
 @functools.cache

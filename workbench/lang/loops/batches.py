@@ -6,16 +6,16 @@ A side exit or a stop in any batch undoes them all, and the loop then runs in or
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from workbench.lang.loops.code import EXIT, JOB, POLL, RESERVE
+from workbench.lang.loops.code import EXIT, JOB, POLL, RESERVE, Code
 from workbench.lang.loops.independence import Sharing
-from workbench.lang.loops.memory import BUFFER_WORDS, CAPACITY, Buffer
+from workbench.lang.loops.memory import BUFFER_WORDS, CAPACITY, DATA, Buffer
 from workbench.lang.loops.repetition import COUNT, GO_ON, STOP, TAKEN
-from workbench.lang.loops.state import State
+from workbench.lang.loops.state import State, new_memory
 from workbench.lang.loops.statements import FINISHED, Progress
 from workbench.lang.loops.variables import Slot, Variable
 from workbench.vp import net, tasks
@@ -27,32 +27,44 @@ if TYPE_CHECKING:
 
 WORTH_SPREADING = 200_000
 """Nanoseconds of work."""
-_BATCH_COST, _COPY_TIME_PER_BYTE = 12_000, 0.15
+_BATCH_COST, _COPY_TIME_PER_BYTE = 4_000, 0.15
 # Beyond one batch for each worker, more only even out the load.
-_SHORTEST_EXTRA_BATCH, _MOST_PER_WORKER = 1_000_000, 16
+_SHORTEST_EXTRA_BATCH, _MOST_PER_WORKER = 150_000, 16
 _MOST_FAILURES, _MOST_KEPT_BYTES = 2, 32 << 20
+# Batches ask seldom whether to go on, since each must take the GIL to ask.
+_TANK = 1_000_000_000
 # A signalling NaN that no operation gives.
 _UNWRITTEN = 0x7FF4_5EED_BA7C_4ED5
 
 
 class Batches:
+    """Their states are rows of one array, so that they are all set up at once."""
+
     def __init__(
         self,
+        code: Code,
+        buffers: Sequence[Buffer],
         sharing: Sharing,
         progress: Progress,
         shared: Sequence[Buffer],
-        new_state: Callable[[Callable[[], int]], State],
         debugger: Debugger,
     ) -> None:
-        """`shared` are the buffers that every batch sees."""
-        self._sharing, self._first, self._shared, self._new_state = sharing, progress.first_word, shared, new_state
+        """`shared` are those of the loop's buffers that every batch sees."""
+        self._code, self._buffers, self._shared = code, buffers, shared
+        self._sharing, self._first, self._debugger = sharing, progress.first_word, debugger
         self._private_tags = np.array([variable.tag_word for variable in sharing.private], np.intp)
-        self._debugger = debugger
-        self._states: list[State] = []
-        self._is_inherited: NDArray | None = None
+        self._make_states(0)
+        self._is_inherited = np.ones(self._words.shape[1], bool)
+        self._is_inherited[[RESERVE, POLL, JOB]] = False
+        for buffer in set(buffers).difference(shared):
+            self._is_inherited[buffer.first_word : buffer.first_word + BUFFER_WORDS] = False
         self._is_stopping = False
         self.running: list[State] = []
         self.failures = 0
+
+    def _make_states(self, count: int) -> None:
+        self._words, self._small = new_memory(self._code, count)
+        self._states: list[State] = []  # of the rows that have been used
 
     def plan(self, main: State, iteration_time: float) -> int:
         """How many batches the iterations that remain should make; 0 to run them in order."""
@@ -67,69 +79,85 @@ class Batches:
         useful = workers * min(max(int(work / workers / _SHORTEST_EXTRA_BATCH), 1), _MOST_PER_WORKER)
         return count if (count := min(affordable, useful, remaining)) > 1 else 0
 
-    def run(self, main: State, address: int, count: int, iteration_time: float, own: Sequence[Buffer]) -> bool:
-        """False where nothing has changed. `own` are all the loop's buffers."""
+    def run(self, main: State, address: int, count: int, iteration_time: float) -> bool:
+        """False where nothing has changed."""
         sliced, overwritten = (_slots(main, group) or [] for group in (self._sharing.sliced, self._sharing.overwritten))
         arrays = [_owned(main, slot) for slot in sliced]
         backups = [array.copy() for array in arrays]
+        tasks.rouse_workers()
+        words = self._prepare(main, count)
+        parts = [_blank_parts(main, slot, words) for slot in overwritten]
         first, end = main.words[self._first + TAKEN], main.words[self._first + COUNT]
         bounds = [first + (end - first) * number // count for number in range(count + 1)]
-        self._states += [self._new_state(self._poll) for _ in range(count - len(self._states))]
+        words[:, self._first + TAKEN], words[:, self._first + COUNT] = bounds[:-1], bounds[1:]
         self._is_stopping, has_ended = False, False
         try:
-            for state, start, stop in zip(self._states, bounds, bounds[1:], strict=False):
-                self._prepare(state, main, overwritten, own)
-                state.words[self._first + TAKEN], state.words[self._first + COUNT] = start, stop
-                self.running.append(state)
-                tasks.start("iterations", address, state.arguments, (stop - start) * iteration_time)
+            arguments = np.array([state.arguments for state in self.running])
+            tasks.start_each("iterations", address, arguments, (end - first) * iteration_time / count)
             net.drain("iterations")
-            has_ended = all(state.words[EXIT] == FINISHED for state in self.running)
+            has_ended = not self._has_failed()
         finally:
             if not has_ended:
                 self._is_stopping, self.failures = True, self.failures + 1
                 net.drain_regardless("iterations")
                 for array, backup in zip(arrays, backups, strict=True):
                     array[...] = backup
-        for slot in overwritten if has_ended else ():
+        for slot, rows in zip(overwritten if has_ended else (), parts, strict=False):
             bits = _owned(main, slot).view(np.int64)
-            for part in (state.flat(slot.buffer).view(np.int64) for state in self.running):
-                np.copyto(bits, part, where=part != _UNWRITTEN)
+            for part, is_written in zip(rows, rows != _UNWRITTEN, strict=True):
+                np.copyto(bits, part, where=is_written)
         return has_ended
 
     def holders(self) -> dict[Variable, State]:
         """For each private variable, the last batch that assigned it."""
-        return {one: state for one in self._sharing.private for state in self.running if state.words[one.tag_word]}
+        found = (
+            (one, next((state for state in reversed(self.running) if state.words[one.tag_word]), None))
+            for one in self._sharing.private
+        )
+        return {one: state for one, state in found if state}
 
     def release(self, borrowing: Sequence[Buffer]) -> int:
         """After a run: let go of the variables' buffers, and give the time saved.
 
         A batch keeps those of private variables that it has not handed over, since only Python can allocate.
         """
-        holders, saved = [*self.holders().values()], sum(state.saved for state in self.running)
+        holders, saved = [*self.holders().values()], sum([state.saved for state in self.running])
         for state in self.running:
-            state.release(borrowing if state in holders else self._shared)
-            if sum([flat.nbytes for flat in state.memory.values()]) * len(self.running) > _MOST_KEPT_BYTES:
-                state.release(borrowing)
-        self.running.clear()
+            if state in holders or state.has_new_memory:
+                state.release(borrowing if state in holders else self._shared)
+                if sum([flat.nbytes for flat in state.memory.values()]) * len(self.running) > _MOST_KEPT_BYTES:
+                    state.release(borrowing)
+        self.running = []
         return saved
 
-    def _prepare(self, state: State, main: State, overwritten: Sequence[Slot], own: Sequence[Buffer]) -> None:
-        if self._is_inherited is None:
-            self._is_inherited = np.ones(len(main.array), bool)
-            self._is_inherited[[RESERVE, POLL, JOB]] = False
-            for buffer in set(own).difference(self._shared):
-                self._is_inherited[buffer.first_word : buffer.first_word + BUFFER_WORDS] = False
-        np.copyto(state.array, main.array, where=self._is_inherited)
-        state.small[...] = main.small
-        state.array[self._private_tags] = 0
-        state.words[EXIT] = FINISHED
-        state.refuel()
-        for slot in overwritten:
-            state.point(slot.buffer, np.full(math.prod(main.shape_in(slot)), _UNWRITTEN).view(np.float64), True)
+    def _prepare(self, main: State, count: int) -> NDArray:
+        """Gives the words of the batches."""
+        if count > len(self._words):
+            self._make_states(2 * count)
+        for row in range(len(self._states), count):
+            self._states.append(State(self._code, self._buffers, _TANK, self._poll, self._words[row], self._small[row]))
+        self.running, words = self._states[:count], self._words[:count]
+        np.copyto(words, main.array, where=self._is_inherited)
+        self._small[:count], words[:, self._private_tags], words[:, EXIT] = main.small, 0, FINISHED
+        for state in self.running:
+            state.refuel()
+        return words
+
+    def _has_failed(self) -> bool:
+        return bool((self._words[: len(self.running), EXIT] != FINISHED).any())
 
     def _poll(self) -> int:
-        has_failed = any(one.words[EXIT] != FINISHED for one in self.running)
-        return STOP if self._is_stopping or has_failed or net.stop_requests or self._debugger.is_wanted else GO_ON
+        return (
+            STOP if self._is_stopping or self._has_failed() or net.stop_requests or self._debugger.is_wanted else GO_ON
+        )
+
+
+def _blank_parts(main: State, slot: Slot, words: NDArray) -> NDArray:
+    """Give each batch a row of its own to write a variable's elements in. The caller must keep the rows."""
+    rows, first = np.full((len(words), math.prod(main.shape_in(slot))), _UNWRITTEN), slot.buffer.first_word
+    words[:, first + DATA] = tasks.address_of(rows) + rows.strides[0] * np.arange(len(words))
+    words[:, first + CAPACITY] = rows.shape[1]
+    return rows
 
 
 def _slots(state: State, variables: Sequence[Variable]) -> list[Slot] | None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
-import functools
 import math
 import time
 from typing import TYPE_CHECKING, Any
@@ -24,7 +23,7 @@ from workbench.lang.loops.memory import DATA
 from workbench.lang.loops.repetition import COUNT, GO_ON, HAND_BACK, START, STEP, STOP, TAKEN
 from workbench.lang.loops.routines import Routines
 from workbench.lang.loops.site import ENDED, MOST_LOSS
-from workbench.lang.loops.state import State
+from workbench.lang.loops.state import State, new_memory
 from workbench.lang.loops.statements import AT_OWN_TEST, FINISHED, Progress
 from workbench.lang.loops.tuning import Tuner
 from workbench.lang.ranges import Steps
@@ -38,8 +37,8 @@ if TYPE_CHECKING:
 
 _Entry = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p)
 _Caller = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_void_p)
-# The largest tanks, in time saved. Batches ask less often whether to go on, since each must take the GIL to ask.
-_TANK, _BATCH_TANK = 50_000_000, 1_000_000_000
+# The largest tank, in time saved.
+_TANK = 50_000_000
 _PROBED_SHARE = 64
 _CLEAR_LEAD = 1.25
 OUR_FAULT = "a fault in Workbench"
@@ -98,7 +97,9 @@ class NativeLoop:
     def __init__(self, compiler: Routines, interpreter: Any, sharing: Sharing | None) -> None:
         self.exits, self._own, self._buffers = compiler.exits, compiler.own_progress, compiler.buffers
         self._randomness, self._interpreter = compiler.randomness, interpreter
-        self._state = State(compiler.code, self._buffers, _TANK, self._poll)
+        self._state = State(
+            compiler.code, self._buffers, _TANK, self._poll, *(rows[0] for rows in new_memory(compiler.code, 1))
+        )
         self._call_backs, self._caller = compiler.call_backs, _Caller(self._call)
         self._state.words[CALL] = ctypes.cast(self._caller, ctypes.c_void_p).value or 0
         self._marshal = Marshal(compiler, self._state)
@@ -112,8 +113,7 @@ class NativeLoop:
         self._batches: Batches | None = None
         if sharing and self._own:
             shared = [one for variable, group in buffers.items() if variable not in sharing.private for one in group]
-            new_state = functools.partial(State, compiler.code, self._buffers, _BATCH_TANK)
-            self._batches = Batches(sharing, self._own, shared, new_state, interpreter.debugger)
+            self._batches = Batches(compiler.code, self._buffers, sharing, self._own, shared, interpreter.debugger)
         if compiler.code.kernels and net.crews[WORKERS].count > 1:
             self._state.tuner = Tuner()
         self._iteration_work = math.nan if compiler.inner_sites else compiler.own_saving
@@ -193,7 +193,7 @@ class NativeLoop:
         if words[EXIT] == FINISHED and (batch_count := batches.plan(state, self._iteration_time)):
             began, remaining = time.perf_counter_ns(), end - words[taken]
             try:
-                if batches.run(state, self._code.address, batch_count, self._iteration_time, self._buffers):
+                if batches.run(state, self._code.address, batch_count, self._iteration_time):
                     spent = (time.perf_counter_ns() - began) * min(batch_count, net.crews[WORKERS].count)
                     self._iteration_time = min(self._iteration_time, spent / remaining)
                     return True

@@ -14,6 +14,8 @@ from workbench.lang.loops.grids import TIME_PER_ELEMENT
 from workbench.lang.loops.memory import CAPACITY, DATA, Buffer
 from workbench.lang.loops.tuning import TRIAL_TIME, Tuner
 from workbench.lang.loops.variables import Slot, Variable
+from workbench.native.objects import NumpyArray
+from workbench.native.structs import CACHE_LINE, WORD
 from workbench.vp.array import NDArray, Shape, check_fits
 from workbench.vp.ir import DType
 
@@ -23,16 +25,26 @@ _Poll = ctypes.CFUNCTYPE(ctypes.c_int64)
 _SMALLEST_TANK, _FASTEST_GROWTH, _POLLING_INTERVAL = 500_000, 16, 20_000_000
 
 
+def new_memory(code: Code, count: int) -> tuple[NDArray, NDArray]:
+    """The words and the small arrays of some states, a row for each. Rows share no cache line."""
+    padding = 2 * CACHE_LINE // WORD
+    words, small = (np.zeros((count, length + padding), np.int64) for length in (code.state_words, code.small_words))
+    return words, small.view(np.uint8)
+
+
 class State:
     """Fuel counts the time saved. Each time that the tank is empty, `poll` says whether to go on."""
 
-    def __init__(self, code: Code, buffers: Sequence[Buffer], largest_tank: int, poll: Callable[[], int]) -> None:
-        self.array, self.small = np.zeros(code.state_words, np.int64), np.zeros(8 * code.small_words + 8, np.uint8)
+    def __init__(
+        self, code: Code, buffers: Sequence[Buffer], largest_tank: int, poll: Callable[[], int], *rows: NDArray
+    ) -> None:
+        self.array, self.small = rows
         self.words, self.reals = self.array.data.cast("B").cast("q"), self.array.data.cast("B").cast("d")
         self.arguments = self.array.ctypes.data, self.small.ctypes.data
         self.memory: dict[tuple[int, DType], NDArray] = {}  # each flat array that it may point to, by address
         self._buffers, self._largest_tank, self._answer = buffers, largest_tank, poll
         self._tank, self._granted, self._filled_at = _SMALLEST_TANK, 0, 0
+        self.has_new_memory = False  # since the last `release`
         self.tuner: Tuner | None = None
         self._callbacks = _Reserve(self._reserve), _Poll(self._poll)
         for word, callback in zip((RESERVE, POLL), self._callbacks, strict=True):
@@ -87,14 +99,14 @@ class State:
 
     def _hold(self, flat: NDArray) -> int:
         """An array and a view of its start have the same address."""
-        address = flat.ctypes.data
+        address, self.has_new_memory = NumpyArray(id(flat)).data, True
         if self.memory.setdefault((address, flat.dtype), flat).size < flat.size:
             self.memory[address, flat.dtype] = flat
         return address
 
     def release(self, borrowing: Sequence[Buffer]) -> None:
         """Let go of the variables' memory. Scratch space stays for the next run."""
-        words = self.words
+        words, self.has_new_memory = self.words, False
         for buffer in borrowing:
             words[buffer.first_word + DATA] = words[buffer.first_word + CAPACITY] = 0
         if self.memory:
