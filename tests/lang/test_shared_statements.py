@@ -21,6 +21,8 @@ BODIES = {
     "long_reductions": "s = s + sum(x .^ 2) + x' * x + max(abs(x)) + norm(x) + mean(x); x = x * 0.9;",
     "very_long_reduction": "s = s + sum(w .* k) + prod(1 + w / 1e6) + min(w);",
     "each_way": "c = sum(A); r = sum(A .* k, 2); [m, at] = max(A, [], 2); t = sum(T, 3); u = min(T, [], 2);",
+    "products_with_vectors": "y = A * x(1:150) * k; z = x(1:200)' * A; u = L * x(1:333); v = x(1:301)' * L / k;",
+    "bands": "a = sum(A(:, 1:k + 7), 2); b = max(A(:, k:41), [], 2); c = A(1:9, 1:k + 8) * A(1:k + 8, 1:11);",
     "rotations": """A = circshift(A, k - 3, 1) + circshift(A, [-1 k]) / 2; T = circshift(T, [0 1 -k]);
         x = circshift(x, 40000 * k); q = circshift(1:5, k);""",
     "random_numbers": "x = x + randn(30011, 1); A = A + rand(200, 150); s = s + randn;",
@@ -32,6 +34,7 @@ BODIES = {
     "negative_zero": "y = 1 ./ down;",
 }
 EXTRA = "i = 2:199; j = 1:2:149; p = mod((1:30011)' * 7, 9000) + 1; w = cos(1:200000); down = -(0:20);"
+EXTRA += "L = reshape(w(1:301 * 333), 301, 333) + 1;"
 
 
 @pytest.fixture(autouse=True)

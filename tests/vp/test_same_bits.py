@@ -15,6 +15,11 @@ PROGRAMS = {
     "extremes": "[a, b] = max(N); [c, d] = min(N, [], 2); [e, f] = max(v); g = max(N, 0);",
     "complex": "a = Z .* Z ./ (Z + 2); b = abs(Z); c = sum(Z .* conj(Z)); d = sqrt(A); e = exp(Z);",
     "integers": "a = U + U; b = U * 1.7; c = bitxor(U, uint8(9)); d = int16(A * 1e5); e = sum(U > 9);",
+    "bands": "a = sum(A(:, 1:12), 2); b = max(A(:, 1:13) .* v(1:13)', [], 2); c = sum(A(:, 1:21) .* -v(1), 2);"
+    "d = sum(A(:, 1:20) .* abs(v(1:20)'), 2); e = sum(Z(:, 1:29), 2); f = prod(S(1:77, :) + 1, 2);",
+    "whole sums": "a = sum(double(uint32(4.3e9 * (W + 0.9))), 2); b = sum(double(int32(4.3e9 * v - 2e9)));"
+    "c = sum(double(int16(7e4 * A)), 2); d = mean(U); e = sum(A > 0, 2); f = sum(double(int32(-5e9 * A)), 2);"
+    "g = sum(double(intmax('uint32') - uint32(v < -0.49)));",
     "masks": "a = v(v > 0); b = sum(v(v > 0.1) .^ 2); c = A; c(c < 0) = 0; d = find(A > 0.4); e = any(N > 0.49);",
     "stencil": "a = A; for k = 1:5, a(2:end-1, 2:end-1) = (a(1:end-2, 2:end-1) + a(3:end, 3:end)) / 2; end",
     "columns": "a = zeros(9001, 4); for k = 1:4, a(:, k) = v * k; a(1:2:end, k) = a(1:2:end, k) - sum(v); end",

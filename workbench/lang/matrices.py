@@ -22,7 +22,7 @@ from workbench.vp.launch import stored
 from workbench.vp.selection import Selection
 
 # BLAS multiplies a vector by a smaller matrix in less time than a segment takes.
-_LARGEST_DIRECT_MATRIX = 1 << 16
+LARGEST_DIRECT_MATRIX = 1 << 16
 # In a nanosecond, one core's BLAS does about as many operations as there are elements in this many bytes.
 _BLAS_BYTES = 400
 
@@ -85,7 +85,7 @@ def multiply(a: Value, b: Value) -> Value:
         return normal(_reshaped(expressions.reduce("sum", products, 1), (rows, columns)))
     matrix = x if columns == 1 else y
     if 1 in (rows, columns) and type(matrix) is Array and dtype.kind == "f":  # noqa: SIM102
-        if matrix.leaves is not None or matrix.size > _LARGEST_DIRECT_MATRIX:
+        if matrix.leaves is not None or matrix.size > LARGEST_DIRECT_MATRIX:
             return _with_vector(x, y, 1) if columns == 1 else _with_vector(y, x, 0)
     if rows * inner * columns <= LARGEST_DIRECT_PRODUCT:
         return normal(_direct_product(x, y, dtype))
@@ -123,7 +123,13 @@ def _direct_product(x: Operand, y: Operand, dtype: DType) -> Operand:
     from workbench.lang import lapack
 
     lapack.use_workers()
-    return lapack.wrapped("gemm", dtype)(1.0, tasks.dense(x, in_net=False), tasks.dense(y, in_net=False))
+    left, right = tasks.dense(x, in_net=False), tasks.dense(y, in_net=False)
+    # A general product first copies the matrix, which takes longer than all the rest with a vector.
+    if right.shape[1] == 1:
+        return lapack.wrapped("gemv", dtype)(1.0, left, right[:, 0]).reshape(-1, 1)
+    if left.shape[0] == 1:
+        return lapack.wrapped("gemv", dtype)(1.0, right, left[0], trans=1).reshape(1, -1)
+    return lapack.wrapped("gemm", dtype)(1.0, left, right)
 
 
 def _as_stored(item: Operand, in_net: bool) -> tuple[Operand, str]:

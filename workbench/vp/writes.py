@@ -116,15 +116,21 @@ def _rename(old: Array, dims: Shape, ranges: Sequence[range], value: Array, is_s
         return new
     # Only the rim is copied, so a stencil costs one pass.
     launch(value, region(whole, ranges), note=note)
-    lengths = dims + (1,) * (len(ranges) - len(dims))
-    for axis, indices in enumerate(ranges):
+    for slab in _rims(dims, tuple(ranges)):
+        launch(region(source, slab), region(whole, slab), is_blank=False, note=note)
+    return new
+
+
+@functools.lru_cache(maxsize=256)
+def _rims(dims: Shape, box: tuple[range, ...]) -> list[tuple[range, ...]]:
+    """The parts that make up all that lies outside a box."""
+    lengths, slabs = dims + (1,) * (len(box) - len(dims)), []
+    for axis, indices in enumerate(box):
         rims = [range(indices.start), range(indices.stop, lengths[axis])]
         # Two rims of one element each are one strided part, which saves a launch.
-        for rim in [range(0, lengths[axis], indices.stop)] if list(map(len, rims)) == [1, 1] else rims:
-            if rim:
-                slab = [*map(range, lengths[:axis]), rim, *ranges[axis + 1 :]]
-                launch(region(source, slab), region(whole, slab), is_blank=False, note=note)
-    return new
+        for rim in [range(0, lengths[axis], indices.stop)] if list(map(len, rims)) == [1, 1] else filter(None, rims):
+            slabs.append((*map(range, lengths[:axis]), rim, *box[axis + 1 :]))
+    return slabs
 
 
 def take_for_writing(array: Array, is_sole: bool) -> tuple[Array, NDArray]:

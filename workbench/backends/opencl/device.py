@@ -28,7 +28,7 @@ from workbench.vp.ir import Program
 from workbench.vp.layout import MAP, Segment
 
 _BUILD_OPTIONS = ["-cl-fp32-correctly-rounded-divide-sqrt"]
-_PROBE_ELEMENTS = 1 << 23
+_PROBE_ELEMENTS, _LAUNCHES_IN_A_ROW = 1 << 23, 16
 
 
 class _Kernel(NamedTuple):
@@ -171,7 +171,7 @@ class OpenCLDevice:
             return cl.Kernel(program.build(_BUILD_OPTIONS, cache_dir=False), kernels.NAME)
 
     def _known_rates(self) -> Rates:
-        entry = f"opencl-speeds-{self._identity}.json"
+        entry = f"opencl-timings-{self._identity}.json"
         if stored := cache.read(entry):
             return Rates(*json.loads(stored))
         rates = self._measure()
@@ -193,8 +193,9 @@ class OpenCLDevice:
             action(*given)
             return time.perf_counter_ns() - started
 
-        def kernel_time(kernel: Any, length: int) -> float:
-            return self._launcher.time_on_vectors(self.prepare(kernel, (length, 1)), length, (source, result))
+        def kernel_time(kernel: Any, length: int, repeats: int = 1) -> float:
+            times = self._launcher.run_on_vectors(self.prepare(kernel, (length, 1)), length, (source, result), repeats)
+            return max(times[-1][1] - times[0][0], 1) / repeats
 
         copying = Program((dtype.name,), (), None)
         computing = Program((dtype.name,), tuple(("sin", (k,)) for k in range(4)), None)
@@ -202,7 +203,7 @@ class OpenCLDevice:
         weight = primitives.weight(primitives.parts(lowering.lower(computing).element)) * dtype.itemsize / 8
         upload = best(lambda: wall_time(self.upload, source, data))
         return Rates(
-            launch=best(lambda: wall_time(kernel_time, copy, 1)),
+            launch=best(lambda: kernel_time(copy, 1, _LAUNCHES_IN_A_ROW)),
             per_weight=best(lambda: kernel_time(compute, count)) / (count * weight),
             per_byte=best(lambda: kernel_time(copy, count)) / (2 * data.nbytes),
             transfer_latency=best(lambda: wall_time(self.download, result, data[:1])),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import ctypes.util
 import functools
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
@@ -51,13 +52,19 @@ class Launcher:
         if status := segment.status or _Call(self.driver.end)(launch.address, segment.address):
             raise DeviceError(f"a launch ended with {cl.status_code.to_string(status, 'the code %d')}")
 
-    def time_on_vectors(self, launch: layout.Launch, length: int, memories: Sequence[Any]) -> int:
-        """Run a kernel outside the net."""
-        segment, blocks = Segment.new(), Block.new(len(memories))
-        segment.rank, segment.operand_count, segment.dims[0], segment.dims[1] = 2, len(memories), length, 1
-        for position, memory in enumerate(memories):
+    def run_on_vectors(
+        self, launch: layout.Launch, length: int, memories: Sequence[Any], count: int
+    ) -> list[tuple[int, int]]:
+        """Run a kernel several times in a row, outside the net. Gives when each started and finished."""
+        records, blocks = Segment.new(count), Block.new(len(memories))
+        segments = [Segment(records.address, number) for number in range(count)]
+        for segment, (position, memory) in itertools.product(segments, enumerate(memories)):
+            segment.rank, segment.operand_count, segment.dims[0], segment.dims[1] = 2, len(memories), length, 1
             operand, block = Operand(segment.operands, position), Block(blocks.address, position)
             block.data, operand.block, operand.itemsize, operand.strides[0] = memory.int_ptr, block.address, 1, 1
-        segment.status = _Call(self.driver.start)(launch.address, segment.address)
-        self.finish(launch, segment)
-        return max(Report(segment.report).finished - Report(segment.report).started, 1)
+        start = _Call(self.driver.start)
+        for segment in segments:
+            segment.status = start(launch.address, segment.address)
+        for segment in segments:
+            self.finish(launch, segment)
+        return [(Report(one.report).started, Report(one.report).finished) for one in segments]

@@ -10,12 +10,13 @@ from workbench.lang import transforms
 from workbench.lang.loops.code import MUST_FAIL, Count, Unsupported
 from workbench.lang.loops.grids import Grid, Index, is_unrolled, scalar, trimmed
 from workbench.lang.loops.reductions import Reductions
+from workbench.lang.matrices import LARGEST_DIRECT_MATRIX
 from workbench.lang.native.layout import LARGEST_DIRECT_PRODUCT, LARGEST_ORDER, LARGEST_PRODUCT, SMALL
 from workbench.lang.values import C128
 from workbench.native import loader
 from workbench.vp.forms import F64, I64, operation
 from workbench.vp.ir import DType
-from workbench.vp.layout import LANES
+from workbench.vp.layout import CHUNK, LANES
 
 _UNROLLED_PRODUCT = 256
 _TRANSFORM_WEIGHT = 15
@@ -44,6 +45,12 @@ class Algebra(Reductions):
         for length in (rows, inner, columns):
             code.require(code.compare("sle", length, LARGEST_DIRECT_PRODUCT))
         work = code.product((rows, inner, columns))
+        is_with_vector = rows == 1 or (columns == 1 and (code.hint(inner) or 0) <= CHUNK)
+        if is_with_vector and dtype.kind == "f" and (code.hint(work) or 0) > LARGEST_DIRECT_MATRIX:
+            code.require(code.both(code.compare("slt", LARGEST_DIRECT_MATRIX, work), code.compare("slt", 1, inner)))
+            matrix, vector, axis = (a, b, 1) if columns == 1 else (b, a, 0)
+            code.require(code.compare("slt", 1, matrix.dims[1 - axis]))
+            return self.reduced("sum", self.apply("times", matrix, self.transposed(vector, False)), axis)
         if (code.hint(work) or 0) > LARGEST_PRODUCT:
             return self._library_product(a, b, work)
         code.require(code.compare("sle", work, LARGEST_PRODUCT))
@@ -66,39 +73,37 @@ class Algebra(Reductions):
                 return self._fold(dtype, inner, first, step)
 
             return self.make(dtype, (rows, columns), at)
-        # A column at a time, so that the innermost loop runs along memory.
-        a, b, dims = self.dense(a), self.dense(b), trimmed((rows, columns))
-        data = self.scratch(dtype, dims)
-        self.write(Grid(dtype, dims, lambda _: first), data)
-        with code.over((rows, inner, columns)) as (row, k, column):
-            place, term = self.offset(dims, (row, column)), code.operate(times, a.at((row, k)), b.at((k, column)))
-            code.store(dtype, code.operate(plus, code.load(dtype, data, place), term), data, place)
+        a, b = self.dense(a), self.dense(b)
+        terms = Grid(dtype, (rows, inner, columns), lambda at: code.operate(times, a.at(at[:2]), b.at(at[1:])))
         code.saving += 3000
-        return self.in_memory(dtype, dims, data)
+        return self.in_memory(dtype, trimmed((rows, columns)), str(self.reduced_across(plus, terms, 1, first).data))
 
     def _library_product(self, a: Grid, b: Grid, work: Count) -> Grid:
         """As `matrices._direct_product`."""
         from workbench.lang import lapack
 
         code, (rows, inner), columns = self.code, a.dims, b.dims[1]
-        if a.dtype != F64 or (code.hint(work) or 0) > LARGEST_DIRECT_PRODUCT:
+        largest = LARGEST_DIRECT_MATRIX if 1 in (rows, columns) else LARGEST_DIRECT_PRODUCT
+        if a.dtype != F64 or (code.hint(work) or 0) > largest:
             raise Unsupported("a large matrix product, which runs as a segment")
-        code.require(
-            code.both(code.compare("slt", LARGEST_PRODUCT, work), code.compare("sle", work, LARGEST_DIRECT_PRODUCT))
-        )
-        code.require(code.both(code.compare("slt", 1, inner), code.compare("slt", 1, code.multiply(rows, columns))))
+        code.require(code.both(code.compare("slt", LARGEST_PRODUCT, work), code.compare("sle", work, largest)))
+        for length in (one for one in (inner, rows, columns) if one != 1):
+            code.require(code.compare("slt", 1, length))
         left, right, result = self.dense(a).data, self.dense(b).data, self.scratch(F64, (rows, columns))
-        m, n, k = (self._reference(_I32, code.let(f"trunc i64 {length} to i32")) for length in (rows, columns, inner))
-        plain, (one, zero) = (
-            self._reference(_I8, str(ord("N"))),
-            (self._reference(F64, text) for text in ("1.0", "0.0")),
+        m, n, k, step = (
+            self._reference(_I32, code.let(f"trunc i64 {length} to i32")) for length in (rows, columns, inner, 1)
         )
-        arguments = ", ".join(
-            f"ptr {part}" for part in (plain, plain, m, n, k, one, left, m, right, k, zero, result, m)
-        )
+        plain, turned = (self._reference(_I8, str(ord(letter))) for letter in "NT")
+        one, zero = (self._reference(F64, text) for text in ("1.0", "0.0"))
+        if columns == 1:
+            name, arguments = "dgemv", [plain, m, k, one, left, m, right, step, zero, result, step]
+        elif rows == 1:
+            name, arguments = "dgemv", [turned, k, n, one, right, k, left, step, zero, result, step]
+        else:
+            name, arguments = "dgemm", [plain, plain, m, n, k, one, left, m, right, k, zero, result, m]
         lapack.use_workers()
         self.calls_blas = True
-        code.do(f"call void {code.address(lapack.address('dgemm'))}({arguments})")
+        code.do(f"call void {code.address(lapack.address(name))}({', '.join(f'ptr {one}' for one in arguments)})")
         code.saving += 10_000
         return self.in_memory(F64, (rows, columns), result)
 

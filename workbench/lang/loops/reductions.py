@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from workbench.lang.loops.code import Code, Count, Unsupported
+from workbench.lang.loops.code import Code, Count, Unsupported, value_type
 from workbench.lang.loops.grids import Grid, Index, is_unrolled, padded, trimmed
 from workbench.lang.loops.ranges import Ranges
 from workbench.lang.values import C128
@@ -20,6 +20,7 @@ from workbench.vp.layout import ALONG, CHUNK, LANES
 _IDENTITIES = {"sum": 0.0, "prod": 1.0, "max": math.nan, "min": math.nan}
 _HEAVY = 40
 _FOLD_WEIGHT = 4
+_BAND = 4
 
 _Run = str | Callable[[Count], str]
 """Elements in memory, or the code for each."""
@@ -56,7 +57,7 @@ class Reductions(Ranges):
                 code.either(code.compare("sle", length, LANES), code.compare("ne", code.product(dims[:axis]), 1))
             )
             if not is_short and not is_unrolled(shape):
-                return self._reduced_across(op, grid, axis, first)
+                return self.reduced_across(op, grid, axis, first)
         hinted = code.hint(length) or LANES
         if is_unrolled(shape) and not (is_along and hinted > CHUNK):
             self.array_time += self.expected_time(dims, grid.weight)
@@ -74,14 +75,23 @@ class Reductions(Ranges):
 
         return self.computed(self.make(dtype, shape, at, int(hinted * (grid.weight + _FOLD_WEIGHT))))
 
-    def _reduced_across(self, op: Operation, grid: Grid, axis: int, first: str) -> Grid:
-        """A slice at a time, so that the innermost loop runs along memory."""
+    def reduced_across(self, op: Operation, grid: Grid, axis: int, first: str) -> Grid:
+        """A few slices at a time, so that the innermost loop runs along memory and seldom stores."""
         code, dtype, shape = self.code, grid.dtype, (*grid.dims[:axis], 1, *grid.dims[axis + 1 :])
         grid, totals = self.usable(grid), self.copied(Grid(dtype, trimmed(shape), lambda _: first))
-        for index in self.shared_positions(grid.dims, grid.weight, self._widest_beside(grid, axis)):
-            place = self.offset(shape, [*index[:axis], 0, *index[axis + 1 :]])
-            so_far = code.load(dtype, str(totals.data), place)
-            code.store(dtype, code.operate(op, so_far, grid.at(index)), str(totals.data), place)
+        length = grid.dims[axis]
+        band = _BAND if grid.weight < _HEAVY // _BAND and (code.hint(length) or 0) >= 2 * _BAND else 1
+        dims = (*shape[:axis], code.integer("udiv", code.add(length, band - 1), band), *shape[axis + 1 :])
+        for index in self.shared_positions(dims, band * (grid.weight + _FOLD_WEIGHT), self._widest_beside(grid, axis)):
+            place, start = self.offset(shape, [*index[:axis], 0, *index[axis + 1 :]]), code.multiply(index[axis], band)
+            total = code.load(dtype, str(totals.data), place)
+            for extra in range(band):
+                exists = code.compare("slt", code.add(start, extra), length) if extra else "true"
+                element = grid.at(
+                    [*index[:axis], code.choose(exists, code.add(start, extra), start), *index[axis + 1 :]]
+                )
+                total = str(code.choose(exists, code.operate(op, total, element), total, value_type(dtype)))
+            code.store(dtype, total, str(totals.data), place)
         return totals
 
     def _fold_chunks(self, reduction: str, dtype: DType, run: _Run, length: Count, first: str, weight: int) -> str:
