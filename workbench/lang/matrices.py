@@ -84,9 +84,9 @@ def multiply(a: Value, b: Value) -> Value:
         products = apply("times", x, _reshaped(y, (1, inner, columns) if columns > 1 else (1, inner)))
         return normal(_reshaped(expressions.reduce("sum", products, 1), (rows, columns)))
     matrix = x if columns == 1 else y
-    if 1 in (rows, columns) and type(matrix) is Array and dtype.kind == "f":  # noqa: SIM102
-        if matrix.leaves is not None or matrix.size > LARGEST_DIRECT_MATRIX:
-            return _with_vector(x, y, 1) if columns == 1 else _with_vector(y, x, 0)
+    is_recipe = type(matrix) is Array and matrix.leaves is not None
+    if 1 in (rows, columns) and dtype.kind == "f" and (is_recipe or matrix.size > LARGEST_DIRECT_MATRIX):
+        return _with_vector(x, y, 1) if columns == 1 else _with_vector(y, x, 0)
     if rows * inner * columns <= LARGEST_DIRECT_PRODUCT:
         return normal(_direct_product(x, y, dtype))
     return normal(_device_product(x, y, dtype) or _library_product(x, y, dtype))
@@ -108,13 +108,14 @@ def _stored(item: Operand) -> Array:
     return stored(item, "a matrix product reads it") if isinstance(item, Array) else adopt(item)
 
 
-def _with_vector(matrix: Array, vector: Operand, axis: int) -> Value:
+def _with_vector(matrix: Operand, vector: Operand, axis: int) -> Value:
     """As a reduction along the matrix's `axis`, which fuses with whatever makes the matrix, and runs on any device."""
     length, rest = matrix.shape[axis], matrix.shape[1 - axis]
     shape = (rest, 1) if axis else (1, rest)
-    steps = [leaf.steps() for leaf in matrix.leaves or (matrix,) if type(leaf) is Array and leaf.size == matrix.size]
-    if steps and abs(steps[0][0]) > abs(steps[0][1]):
-        matrix, axis = views.permute(matrix, (1, 0)), 1 - axis
+    if type(matrix) is Array:
+        whole = [leaf for leaf in matrix.leaves or (matrix,) if type(leaf) is Array and leaf.size == matrix.size]
+        if whole and abs(whole[0].steps()[0]) > abs(whole[0].steps()[1]):
+            matrix, axis = views.permute(matrix, (1, 0)), 1 - axis
     products = apply("times", matrix, _reshaped(vector, (1, length) if axis else (length, 1)))
     return _reshaped(expressions.reduce("sum", products, axis), shape)
 
