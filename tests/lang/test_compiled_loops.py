@@ -168,6 +168,20 @@ def test_other_iterations_run_in_order(name):
     assert not record.spread
 
 
+@pytest.mark.parametrize("product", ["B * B(:, 1:n)", "B(1:n, :) * B"])
+def test_a_product_stays_compiled_while_a_factor_is_now_a_vector_and_now_a_matrix(product):
+    check_runs_natively(f"B = magic(100) / 7; u = 0; for k = 1:40, n = 1 + mod(k, 3); y = {product}; u = u + y(2); end")
+
+
+def test_a_private_array_that_was_kept_is_not_changed_by_the_next_batches():
+    program = """A = magic(60); B = zeros(1, 40); kept = {};
+        for pass = 1:4
+            for i = 1:40, v = A(:, 1:i) * pass; B(i) = sum(v(:)); end
+            kept{pass} = v; disp(pass)
+        end"""
+    assert sum(check_against_sequential(program).spread) > 1
+
+
 def test_an_error_in_one_batch_undoes_the_later_ones():
     program = "B = zeros(1, 40); C = B; x = [1:19 -1 1:20]; for i = 1:40, B(i) = 1; C(1:i) = i; y = x(x(i)); end"
     assert check_against_sequential(program, may_fail=True).spread == [False]

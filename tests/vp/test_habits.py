@@ -1,13 +1,16 @@
 """Kernels that follow the winner of earlier bids, in native code; and the memory and transfers of devices."""
 
 import numpy as np
+import pyopencl as cl
 import pytest
 from net_support import INSTANT, StandIn, bench_with, segments
 from support import Bench, assert_same_bits
 
 from workbench.backends.opencl import transfers
 from workbench.backends.opencl.device import OpenCLDevice
+from workbench.native import loader
 from workbench.vp import net
+from workbench.vp.layout import Segment
 from workbench.vp.placement import Placer
 
 LOOPS = {
@@ -69,9 +72,30 @@ def test_the_cpu_keeps_work_that_it_does_faster_without_bids():
     assert sum("cpu won the last bids" in one.reason for one in steps) > 25
 
 
+def test_a_kernel_and_a_size_do_not_cancel_in_the_key_of_a_layout():
+    segment, keys = Segment.new(), set()
+    for difference in range(0, 4096, 64):
+        segment.variant = 0x7000_0000 ^ difference
+        keys.add(loader.builtin("layout_key")(segment.address, 5000 ^ difference))
+    assert len(keys) == 64
+
+
+def test_spares_do_not_pile_up_where_sizes_keep_changing():
+    device, in_use = StandIn("gpu0"), []
+    real = device._real = OpenCLDevice("own pool", device._real._device)
+    device.allocate = lambda size: in_use.append(real.memory_in_use) or real.allocate(size)
+    untraced_with(device).eval("x = 2 * (1:50000); for k = 1:100, x = x(2:end) + 1; t = sum(x) > 0; if t, end, end")
+    assert max(in_use) < 20 * 8 * 50000
+
+
+@pytest.mark.parametrize("granted", [0, 2, 3])
 @pytest.mark.parametrize("is_upload", [True, False])
-def test_a_large_copy_goes_in_parts_through_pinned_buffers(is_upload, monkeypatch):
-    monkeypatch.setattr("os.cpu_count", lambda: 6)
+def test_a_large_copy_goes_in_parts_through_what_pinned_buffers_there_are(is_upload, granted, monkeypatch):
+    def new_stage(self, granting=transfers.Transfers._new_stage):
+        return granting(self) if len(self._stages) < granted else cl.Buffer(self._context, 0, 1 << 50)
+
+    monkeypatch.setattr(transfers.Transfers, "_new_stage", new_stage)
+    monkeypatch.setattr(transfers, "core_count", lambda: 6)
     monkeypatch.setattr(transfers, "PART_BYTES", 4096)
     device = StandIn("gpu0")._real
     staged = transfers.Transfers(device._context, True, is_upload)
@@ -79,5 +103,5 @@ def test_a_large_copy_goes_in_parts_through_pinned_buffers(is_upload, monkeypatc
     memory, back = device.allocate(data.size), np.zeros_like(data)
     (staged.copy if is_upload else device.upload)(memory, data)
     (device.download if is_upload else staged.copy)(memory, back)
-    assert len(staged._stages) == 3
+    assert len(staged._stages) == granted
     np.testing.assert_array_equal(back, data)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from typing import Any
 
 from workbench.native import loader
@@ -12,6 +13,8 @@ from workbench.vp.layout import DEVICE_LANE, NONE, RING, Block, Crew, Segment, T
 
 # Run ahead only as far as keeps the device busy, so that later bids know how the earlier kernels ran.
 _COMMANDS_AHEAD = 8
+# Where sizes keep changing, spares would pile up. One goes once so many large requests have found none that fits.
+_MISSES_OUTLIVED, _LARGE_REQUEST = 8, 1 << 17
 
 
 class Accelerator:
@@ -26,6 +29,7 @@ class Accelerator:
         net.prepare_thread(Thread(self._watchers.threads))
         self._records: dict[Variety, RunRecord] = {}
         self._held: dict[int, tuple[Copy, Any]] = {}  # each copy and spare by address, with its memory
+        self._misses = deque([NONE], _MISSES_OUTLIVED)  # the id of the next segment at each
 
     def queued_time(self) -> float:
         return max(self.queue.booked_time - self.queue.completed_time[0], 0)
@@ -67,13 +71,17 @@ class Accelerator:
                 self.device.finish(net.object_at(segment.payload).launch, segment)
             except DeviceError as error:
                 threads.record_failure(address, self.lose(error))
+            except Exception as error:
+                threads.record_failure(address, error)
             net.finish_command(address)
 
     def new_copy(self, size: int, may_queue: bool) -> Copy:
         """It belongs to no block yet. Raises DeviceError if the device is full."""
         if spare := net.take_spare(self.queue.address, size, may_queue):
             return Copy(spare)
-        self.free_spares(age=RING)
+        if size >= _LARGE_REQUEST:
+            self._misses.append(net.state.next_id)
+        self.free_spares(age=min(max(net.state.retired - self._misses[0], 0), RING))
         memory, copy = self.device.allocate(size), Copy.new()
         self._held[copy.address], copy.queue, block = (copy, memory), self.queue.address, Block(copy.address)
         block.data, block.size = self.device.handle_of(memory), size

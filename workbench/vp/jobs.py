@@ -168,17 +168,19 @@ class Job:
     def issue_on(self, accelerator: Accelerator, habit: Habit) -> None:
         kernel, queue = self._kernel, accelerator.queue.address
         written, absent = Block(net.block_of(kernel.target.buffer)), self._absent_from(accelerator)
-        spared = [net.copy_on(block.address, queue) for block in (*self._needed, written)]
+        overwritten = net.copy_on(written.address, queue)
+        spared = [overwritten, *(net.copy_on(block.address, queue) for block in self._needed)]
         uploaded, new = {block.address for block in absent}, dict[int, Copy]()
+        has_home = overwritten or written.address in uploaded
         try:
             # All memory first: if the device has too little, nothing has been issued.
-            for block in absent if spared[-1] or written.address in uploaded else (*absent, written):
+            for block in absent if has_home else (*absent, written):
                 new[block.address] = residency.new_copy(accelerator, block.size, block.address not in uploaded, spared)
             accelerator.start_threads()
             for block in sorted(absent, key=lambda block: block.last_write):
                 residency.bring_to_device(block, new[block.address])
             net.make_room()
-            copy = spared[-1] or new[written.address].address
+            copy = overwritten or new[written.address].address
             net.submit_command(
                 kernel.plan.address, kernel.inputs, kernel.target, kernel.domain, kernel.axis, habit, copy
             )

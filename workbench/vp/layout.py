@@ -93,7 +93,7 @@ class Block(Struct):
     last_read = Integer()
     last_write = Integer()
     last_use = Integer()
-    last_unsplit_use = Integer()  # by anything but a kernel of known size
+    last_unsplit_use = Integer()  # by anything but a kernel of known size on the CPU
     reuse = Integer()  # how many segments have read this data or its forebears since it last moved
     failure = Integer()  # nonzero where the values could not be computed
     next = Integer()

@@ -115,6 +115,7 @@ def call(
 
 def start_each(name: str, address: int, words: NDArray, time: float) -> None:
     """Have workers call a function with each row of words. Its memory is the caller's affair, until `net.drain`."""
+    threads.start(WORKERS)
     records = np.zeros((len(words), 1 + CALL_ARGUMENTS), np.int64)
     records[:, 0], records[:, 1 : 1 + words.shape[1]] = address, words
     # Booked in full, a few long calls would keep the main thread from issuing the rest.

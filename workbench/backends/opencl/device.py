@@ -21,7 +21,7 @@ from workbench.backends.opencl import kernels
 from workbench.backends.opencl.driver.layout import Launch
 from workbench.backends.opencl.launcher import Launcher
 from workbench.backends.opencl.transfers import Transfers
-from workbench.native import cache
+from workbench.native import cache, loader
 from workbench.vp import threads
 from workbench.vp.device import Built, DeviceError, Rates, Variety
 from workbench.vp.ir import Program
@@ -152,6 +152,8 @@ class OpenCLDevice:
             self._kernels[variety] = DeviceError(f"a kernel did not build: {error}")
             return
         self._kernels[variety] = _Kernel(function, variety)
+        # Launches have only its address, and a build in the background may yet replace it.
+        loader.keep_forever(function)
         on_built(Built(started, time.perf_counter_ns(), from_cache))
 
     def _compile(self, text: str) -> tuple[Any, bool]:

@@ -6,7 +6,7 @@ into parts, which several threads take through pinned buffers of their own.
 
 from __future__ import annotations
 
-import os
+import contextlib
 import threading
 from collections.abc import Iterator
 from typing import Any
@@ -15,6 +15,7 @@ import numpy as np
 import pyopencl as cl
 
 from workbench.vp.array import NDArray
+from workbench.vp.processor import core_count
 
 PART_BYTES, FEWEST_PARTS = 1 << 21, 4
 _MOST_THREADS = 8
@@ -26,17 +27,21 @@ class Transfers:
     def __init__(self, context: Any, is_gpu: bool, is_upload: bool) -> None:
         self._context, self._is_upload = context, is_upload
         self._queue = cl.CommandQueue(context)
-        self._thread_count = min((os.cpu_count() or 1) // 2, _MOST_THREADS) if is_gpu else 0
+        self._thread_count = min(core_count() // 2, _MOST_THREADS) if is_gpu else 0
         self._stages: list[tuple[Any, NDArray]] = []  # a queue and a pinned buffer for each thread
         self._staging = threading.Lock()
 
     def copy(self, memory: Any, data: NDArray) -> None:
         """Block until done."""
-        if self._thread_count < 2 or data.nbytes < FEWEST_PARTS * PART_BYTES:
-            self._move(self._queue, memory, data, 0)
-            return
-        with self._staging:
-            self._in_parts(memory, data.view(np.uint8))
+        if self._thread_count > 1 and data.nbytes >= FEWEST_PARTS * PART_BYTES:
+            with self._staging:
+                # A full device may refuse pinned memory, just when values must leave it.
+                with contextlib.suppress(cl.Error):
+                    while len(self._stages) < self._thread_count:
+                        self._stages.append(self._new_stage())
+                if self._stages:
+                    return self._in_parts(memory, data.view(np.uint8))
+        return self._move(self._queue, memory, data, 0)
 
     def _move(self, queue: Any, memory: Any, data: NDArray, offset: int) -> None:
         if self._is_upload:
@@ -54,7 +59,6 @@ class Transfers:
             except Exception as error:
                 failures.append(error)
 
-        self._stages += [self._new_stage() for _ in range(self._thread_count - len(self._stages))]
         helpers = []
         for stage in self._stages[1 : data.size // PART_BYTES]:
             helper = threading.Thread(target=take_parts, args=stage, name="transfer")

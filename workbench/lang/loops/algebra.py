@@ -87,23 +87,26 @@ class Algebra(Reductions):
         if a.dtype != F64 or (code.hint(work) or 0) > largest:
             raise Unsupported("a large matrix product, which runs as a segment")
         code.require(code.both(code.compare("slt", LARGEST_PRODUCT, work), code.compare("sle", work, largest)))
-        for length in (one for one in (inner, rows, columns) if one != 1):
-            code.require(code.compare("slt", 1, length))
+        is_column, is_row = code.compare("eq", columns, 1), code.compare("eq", rows, 1)
+        is_with_vector = code.either(is_column, is_row)
+        code.require(code.both(code.compare("slt", 1, inner), code.negation(code.both(is_column, is_row))))
+        code.require(code.either(code.negation(is_with_vector), code.compare("sle", work, LARGEST_DIRECT_MATRIX)))
         left, right, result = self.dense(a).data, self.dense(b).data, self.scratch(F64, (rows, columns))
         m, n, k, step = (
             self._reference(_I32, code.let(f"trunc i64 {length} to i32")) for length in (rows, columns, inner, 1)
         )
         plain, turned = (self._reference(_I8, str(ord(letter))) for letter in "NT")
         one, zero = (self._reference(F64, text) for text in ("1.0", "0.0"))
-        if columns == 1:
-            name, arguments = "dgemv", [plain, m, k, one, left, m, right, step, zero, result, step]
-        elif rows == 1:
-            name, arguments = "dgemv", [turned, k, n, one, right, k, left, step, zero, result, step]
-        else:
-            name, arguments = "dgemm", [plain, plain, m, n, k, one, left, m, right, k, zero, result, m]
         lapack.use_workers()
         self.calls_blas = True
-        code.do(f"call void {code.address(lapack.address(name))}({', '.join(f'ptr {one}' for one in arguments)})")
+        for condition, name, arguments in (
+            (is_column, "dgemv", [plain, m, k, one, left, m, right, step, zero, result, step]),
+            (is_row, "dgemv", [turned, k, n, one, right, k, left, step, zero, result, step]),
+            (code.negation(is_with_vector), "dgemm", [plain, plain, m, n, k, one, left, m, right, k, zero, result, m]),
+        ):
+            with code.when(condition):
+                pointers = ", ".join(f"ptr {one}" for one in arguments)
+                code.do(f"call void {code.address(lapack.address(name))}({pointers})")
         code.saving += 10_000
         return self.in_memory(F64, (rows, columns), result)
 

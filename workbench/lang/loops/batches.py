@@ -30,7 +30,7 @@ WORTH_SPREADING = 200_000
 _BATCH_COST, _COPY_TIME_PER_BYTE = 4_000, 0.15
 # Beyond one batch for each worker, more only even out the load.
 _SHORTEST_EXTRA_BATCH, _MOST_PER_WORKER = 150_000, 16
-_MOST_FAILURES, _MOST_KEPT_BYTES = 2, 32 << 20
+_MOST_FAILURES, _MOST_KEPT_BYTES = 2, 64 << 20
 # Batches ask seldom whether to go on, since each must take the GIL to ask.
 _TANK = 1_000_000_000
 # A signalling NaN that no operation gives.
@@ -117,16 +117,13 @@ class Batches:
         return {one: state for one, state in found if state}
 
     def release(self, borrowing: Sequence[Buffer]) -> int:
-        """After a run: let go of the variables' buffers, and give the time saved.
-
-        A batch keeps those of private variables that it has not handed over, since only Python can allocate.
-        """
-        holders, saved = [*self.holders().values()], sum([state.saved for state in self.running])
-        for state in self.running:
-            if state in holders or state.has_new_memory:
-                state.release(borrowing if state in holders else self._shared)
-                if sum([flat.nbytes for flat in state.memory.values()]) * len(self.running) > _MOST_KEPT_BYTES:
-                    state.release(borrowing)
+        """After a run: give the time saved. Private variables keep their buffers, unless those are too large."""
+        saved, grown = sum([one.saved for one in self.running]), [one for one in self.running if one.has_new_memory]
+        for state in grown:
+            state.release(self._shared)
+        if grown and sum([flat.nbytes for one in self._states for flat in one.memory.values()]) > _MOST_KEPT_BYTES:
+            for state in self._states:
+                state.release(borrowing)
         self.running = []
         return saved
 

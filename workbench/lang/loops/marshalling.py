@@ -202,7 +202,9 @@ class Marshal:
         if not math.prod(shape):
             return normal(_upright(variable, np.empty(shape, slot.kind.dtype)))
         held = state.flat(slot.buffer)[: math.prod(shape)].reshape(shape, order="F")
-        value = normal(held.T.copy("F") if variable.is_turned else held)
+        # A batch keeps its memory, since it would have to wait for the GIL to get more.
+        is_copied = variable.is_turned or state is not self._state
+        value = normal(_upright(variable, held).copy("F") if is_copied else held)
         # An array that may grow again keeps its spare room, which it would lose in the virtual processor.
         return value if variable.growing_axis is not None else keep(value)
 

@@ -36,9 +36,15 @@ class State:
     """Fuel counts the time saved. Each time that the tank is empty, `poll` says whether to go on."""
 
     def __init__(
-        self, code: Code, buffers: Sequence[Buffer], largest_tank: int, poll: Callable[[], int], *rows: NDArray
+        self,
+        code: Code,
+        buffers: Sequence[Buffer],
+        largest_tank: int,
+        poll: Callable[[], int],
+        array: NDArray,
+        small: NDArray,
     ) -> None:
-        self.array, self.small = rows
+        self.array, self.small = array, small
         self.words, self.reals = self.array.data.cast("B").cast("q"), self.array.data.cast("B").cast("d")
         self.arguments = self.array.ctypes.data, self.small.ctypes.data
         self.memory: dict[tuple[int, DType], NDArray] = {}  # each flat array that it may point to, by address

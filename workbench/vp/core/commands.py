@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from workbench.native.cpython import integer_of, new_reference
 from workbench.native.intrinsics import address_of, atomic_load, stack_words
-from workbench.native.jit import native
+from workbench.native.jit import native, python_builtin
 from workbench.native.objects import TupleObject
 from workbench.vp.core.copies import attach_copy, copy_on, drop_copy
 from workbench.vp.core.issuing import issue, queued_time
@@ -28,10 +28,10 @@ from workbench.vp.layout import (
 )
 
 
-@native
+@python_builtin
 def layout_key(segment: Segment, output_size: int) -> int:
     """A digest of all that a device's kernel and its dimensions depend on."""
-    key = mixed(mixed(mixed(segment.variant, output_size), segment.rank), 0)
+    key = mixed(mixed(mixed(0, segment.variant), output_size), segment.rank)
     for dimension in range(segment.rank):
         key = mixed(key, segment.dims[dimension])
     for position in range(segment.operand_count):

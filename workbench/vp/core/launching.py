@@ -102,7 +102,7 @@ def _with_layout(key: int, array: ArrayObject) -> int:
 @native
 def _job_key(plan: int, inputs: int, target: int, note: int) -> int:
     """A digest of all that the trace says of a kernel, apart from its times."""
-    key = mixed(mixed(plan, hash_of(note)), Net(net_address()).offload_floor)
+    key = mixed(mixed(mixed(0, plan), hash_of(note)), Net(net_address()).offload_floor)
     for position in range(TupleObject(inputs).length):
         leaf = TupleObject(inputs).items[position]
         is_array = PythonObject(leaf).kind == Objects(objects_address()).array_type

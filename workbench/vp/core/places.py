@@ -32,6 +32,7 @@ _MIXER = 0x2545F4914F6CDD1D
 
 @native
 def mixed(key: int, word: int) -> int:
+    """Begin with a key of 0. A word in its place could cancel the next."""
     key = (key ^ word) * _MIXER
     return key ^ (key >> 29)
 

@@ -59,7 +59,10 @@ def start_opencl_kernel(launch: Launch, segment: Segment) -> int:
         status = _status(call(driver.clEnqueueNDRangeKernel, arguments))
         segment.event = event[0]
     atomic_swap(driver.is_starting, 0)
-    return status or _status(call(driver.clFlush, (driver.queue,)))
+    if not status:
+        # The kernel may run even if this fails, so it must be waited for, and that reports any fault.
+        call(driver.clFlush, (driver.queue,))
+    return status
 
 
 @c_function

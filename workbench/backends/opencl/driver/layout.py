@@ -15,7 +15,7 @@ class Driver(Struct):
     clGetEventProfilingInfo = Integer()
     clReleaseEvent = Integer()
     queue = Integer()
-    is_starting = Atomic()  # a kernel object holds its arguments, so only one thread may be
+    is_starting = Atomic()  # a kernel object holds its arguments, so one thread at a time may start one
     words = Words((MAX_OPERANDS + 1) * (MAX_RANK + 3))
 
 
