@@ -161,6 +161,10 @@ def _open_desktop(arguments: argparse.Namespace) -> int:
 def _run(arguments: argparse.Namespace) -> int:
     if arguments.command == "run" and arguments.subject != "-":
         open(arguments.subject, "rb").close()
+    if arguments.device == "auto" and not arguments.sequential:
+        from workbench.backends.opencl import platforms
+
+        platforms.start_gpus_if_last_wanted()
     from workbench.native.target import BuildError
 
     try:

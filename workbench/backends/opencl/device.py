@@ -17,7 +17,7 @@ import pyopencl as cl
 import pyopencl.tools
 
 from workbench.backends import lowering, primitives
-from workbench.backends.opencl import kernels
+from workbench.backends.opencl import kernels, platforms
 from workbench.backends.opencl.driver.layout import Launch
 from workbench.backends.opencl.launcher import Launcher
 from workbench.backends.opencl.transfers import Transfers
@@ -53,7 +53,7 @@ class OpenCLDevice:
         """Raises DeviceError for one that cannot give the CPU's answers, or cannot build a kernel."""
         self.name = name
         self.description = f"{device.name.strip()} ({device.platform.name.strip()})"
-        self.is_gpu = not device.type & cl.device_type.CPU
+        self.is_gpu = platforms.is_gpu(device)
         self.has_double = bool(device.double_fp_config)
         self._device, self._largest_buffer = device, device.max_mem_alloc_size
         self._process = os.getpid()
@@ -65,7 +65,7 @@ class OpenCLDevice:
         if device.single_fp_config & needed != needed or not device.endian_little:
             raise DeviceError("its arithmetic is not exact enough to give the CPU's answers")
         with _translated_errors():
-            self._context = cl.Context([device])
+            self._context = platforms.context_of(device)
             self._queue = cl.CommandQueue(self._context, properties=cl.command_queue_properties.PROFILING_ENABLE)
             self._uploads, self._downloads = (Transfers(self._context, self.is_gpu, way) for way in (True, False))
             # This allocator makes the driver find the memory now, so that running out is known before a launch.

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import functools
-import os
-import sys
 import threading
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from workbench.backends.opencl import platforms
 from workbench.vp.accelerator import Accelerator
 from workbench.vp.device import DeviceError
 
@@ -21,14 +20,14 @@ class Found(NamedTuple):
     problem: str = ""
 
 
-_GPU_FILES = ("nvidia", "nvhost", "nvgpu", "dri", "kfd", "dxg", "accel", "mali", "kgsl", "galcore", "pvr")
 _opening = threading.RLock()
 _gpus: list[list[Accelerator]] = []
 
 
 def find(gpus_only: bool) -> list[Found]:
     with _opening:
-        return [_open(number) for number, (_, is_gpu) in enumerate(_listed()) if is_gpu or not gpus_only]
+        kinds = map(platforms.is_gpu, platforms.devices())
+        return [_open(number) for number, is_gpu in enumerate(kinds) if is_gpu or not gpus_only]
 
 
 def usable(gpus_only: bool) -> list[Accelerator]:
@@ -36,56 +35,31 @@ def usable(gpus_only: bool) -> list[Accelerator]:
 
 
 def gpus_when_ready() -> list[Accelerator] | None:
-    """Opening a GPU takes about a second, so the first call starts that and returns None, as do calls meanwhile."""
+    """Opening a GPU is slow, so the first call starts that and returns None, as do calls meanwhile."""
     _start_looking()
     return _gpus[0] if _gpus else None
 
 
-def _may_have_gpu() -> bool:
-    """Loading the drivers would hold a script up for 0.1 s, only to find nothing."""
-    try:
-        return sys.platform != "linux" or any(name.startswith(_GPU_FILES) for name in os.listdir("/dev"))
-    except OSError:
-        return True
-
-
 @functools.cache
 def _start_looking() -> None:
-    if _may_have_gpu():
-        threading.Thread(target=lambda: _gpus.append(usable(gpus_only=True)), name="device search").start()
+    if platforms.may_have_gpu():
+        threading.Thread(target=_look, name="device search").start()
     else:
         _gpus.append([])
 
 
-@functools.cache
-def _listed() -> list[tuple[Any, bool]]:
-    """Each device once, GPUs first, with whether it is one."""
-    try:
-        import pyopencl as cl
-    except ImportError:
-        return []
-    try:
-        platforms = cl.get_platforms()
-    except cl.Error:
-        return []
-    devices = {}
-    for platform in platforms:
-        try:
-            listed = platform.get_devices()
-        except cl.Error:
-            continue
-        # One driver can be registered twice. Its two identical GPUs, though, differ in position.
-        for position, device in enumerate(listed):
-            devices[platform.name, platform.version, position, device.name] = device
-    return sorted(((d, not d.type & cl.device_type.CPU) for d in devices.values()), key=lambda pair: not pair[1])
+def _look() -> None:
+    _gpus.append(usable(gpus_only=True))
+    if _gpus[0]:
+        platforms.note_whether_gpu_is_wanted(True)
 
 
 @functools.cache
 def _open(number: int) -> Found:
     from workbench.backends.opencl.device import OpenCLDevice
 
-    device, is_gpu = _listed()[number]
-    name = f"{'gpu' if is_gpu else 'opencl'}{sum(other == is_gpu for _, other in _listed()[:number])}"
+    device, kinds = platforms.devices()[number], list(map(platforms.is_gpu, platforms.devices()))
+    name = f"{'gpu' if kinds[number] else 'opencl'}{kinds[:number].count(kinds[number])}"
     try:
         opened = OpenCLDevice(name, device)
     except DeviceError as error:

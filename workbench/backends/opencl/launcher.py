@@ -3,33 +3,19 @@
 from __future__ import annotations
 
 import ctypes
-import ctypes.util
-import functools
 import itertools
 from collections.abc import Sequence
 from typing import Any
 
 import pyopencl as cl
 
-from workbench.backends.opencl import kernels
+from workbench.backends.opencl import kernels, platforms
 from workbench.backends.opencl.driver import layout
 from workbench.native import loader, modules
 from workbench.vp.device import DeviceError, Driver
 from workbench.vp.layout import Block, Operand, Report, Segment
 
 _Call = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
-
-
-@functools.cache
-def _library() -> ctypes.CDLL:
-    """The OpenCL that PyOpenCL is linked with, which may be one that it brought along."""
-    extension = ctypes.CDLL(cl._cl.__file__)
-    if hasattr(extension, "clFlush"):
-        return extension
-    # Windows looks no further than the library that is named.
-    if path := ctypes.util.find_library("OpenCL"):
-        return ctypes.CDLL(path)
-    raise DeviceError("the OpenCL library was not found")
 
 
 class Launcher:
@@ -40,7 +26,7 @@ class Launcher:
         self._record.queue = queue.int_ptr
         for name in layout.Driver.FIELDS:
             if name.startswith("cl"):
-                setattr(self._record, name, ctypes.cast(getattr(_library(), name), ctypes.c_void_p).value)
+                setattr(self._record, name, ctypes.cast(getattr(platforms.library(), name), ctypes.c_void_p).value)
 
     def prepare(self, function: Any, item_count: int) -> layout.Launch:
         launch = layout.Launch.new()
