@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, TextIO
 
 from workbench import __version__
 from workbench.allocator import keep_freed_memory
+from workbench.unused_imports import put_off_numpy_tools
 
 if TYPE_CHECKING:
     from workbench.session import Session
@@ -161,6 +162,7 @@ def _open_desktop(arguments: argparse.Namespace) -> int:
 def _run(arguments: argparse.Namespace) -> int:
     if arguments.command == "run" and arguments.subject != "-":
         open(arguments.subject, "rb").close()
+    put_off_numpy_tools()
     if arguments.device == "auto" and not arguments.sequential:
         from workbench.backends.opencl import platforms
 

@@ -85,6 +85,28 @@ def test_large_systems_and_a_matrix_that_changes_between_solves(bench, kind):
         assert_identity(bench, code, 1e-9)
 
 
+@pytest.mark.parametrize("kind", ["real", "complex", "single"])
+def test_many_rows_divided_by_a_small_matrix(bench, kind):
+    bench.eval(SETUP.format(order=5, make=MAKERS[kind]) + "T = repmat(B', 9000, 1) + 1;")
+    for divisor in ("A([3 1 5 2 4], :)", "triu(A)", "H"):
+        assert_identity(bench, f"x = (T / {divisor}) * {divisor}; y = T;", 1e-3 if kind == "single" else 1e-10)
+    bench.eval("warning('off'); lastwarn(''); T / ones(5); [~, id] = lastwarn;")
+    assert bench["id"] == "MATLAB:singularMatrix"
+
+
+@pytest.mark.parametrize(("module", "stored"), [(solving, "full"), (sparse_solving, "sparse")])
+def test_a_matrix_that_is_formed_anew_is_factorised_only_until_it_repeats(bench, monkeypatch, module, stored):
+    calls, factorise = [], module.factorise
+    monkeypatch.setattr(module, "factorise", lambda matrix: calls.append(1) or factorise(matrix))
+    bench.eval(rf"""n = 60; e = ones(n, 1); A = {stored}(spdiags([e -2 * e e], -1:1, n, n)); worst = 0;
+        for k = 1:30
+            M = speye(n) - 0.4 * A; M(7, 9) = k > 20;
+            worst = max(worst, norm(M * (M \ (k * e)) - k * e));
+        end""")
+    assert bench["worst"] < 1e-11
+    assert 2 <= len(calls) <= 4
+
+
 def test_the_method_follows_the_structure(bench):
     bench.eval("""
         n = 200; rng(0); R = rand(n); e = ones(n, 1); band = full(spdiags([e 5 * e 2 * e], -1:1, n, n));

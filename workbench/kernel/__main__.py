@@ -11,6 +11,7 @@ import sys
 import threading
 
 from workbench.kernel import messages
+from workbench.unused_imports import put_off_numpy_tools
 
 
 def _end_with_the_desktop(folder: str) -> None:
@@ -38,6 +39,7 @@ def main() -> None:
     folder, options = sys.argv[1:]
     faulthandler.enable(all_threads=False)
     _end_with_the_desktop(folder)
+    put_off_numpy_tools()
     from workbench.kernel.server import serve
 
     serve(folder, json.loads(options))

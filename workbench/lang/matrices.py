@@ -27,7 +27,7 @@ LARGEST_DIRECT_MATRIX = 1 << 16
 _BLAS_BYTES = 400
 
 # Elements on the right side of a small system. Up to here, LAPACK's threads would only wait for each other.
-_MOST_SIDES = 1 << 15
+_MOST_SIDES, _WIDEST_TALL = 1 << 15, 64
 
 times = arithmetic.elementwise("times", "The operator .*")
 divide = arithmetic.elementwise("divide", "The operator ./")
@@ -193,6 +193,9 @@ def right_divide(a: Value, b: Value) -> Value:
         return divide(a, b)
     x, y, _ = operands(a, b, "The operator /")
     check_system(y.shape, x.shape, 1)
+    is_tall = x.size >= _MOST_SIDES and y.shape[0] == y.shape[1] <= _WIDEST_TALL
+    if is_tall and (result := _solving().solve_rows(y, x)) is not None:
+        return normal(result)
     return shapes.transpose(left_divide(shapes.transpose(y), shapes.transpose(x)))
 
 

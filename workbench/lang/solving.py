@@ -46,6 +46,15 @@ def _on_host(item: Operand) -> NDArray:
     return fetch(item) if type(item) is Array else item
 
 
+def _is_same(kept: Array | None, matrix: Array) -> bool:
+    """A loop may form it anew each time, as in (eye(n) - dt * A) \\ u."""
+    if kept is matrix or kept is None or (kept.shape, kept.dtype) != (matrix.shape, matrix.dtype):
+        return kept is matrix
+    expressions.prepare_for_reuse(matrix)
+    old, new = fetch(kept), fetch(matrix)
+    return bool((old.diagonal() == new.diagonal()).all() and (old == new).all())
+
+
 def solve(matrix: Operand, sides: Operand) -> Operand:
     """Both have one floating-point class and as many rows, and neither is empty."""
     order = matrix.shape[0]
@@ -53,7 +62,7 @@ def solve(matrix: Operand, sides: Operand) -> Operand:
         return least_squares(_on_host(matrix), _on_host(sides))[0]
     if type(matrix) is Array and order <= _LARGEST_KEPT_ORDER:
         last = runtime.current().state(_LastFactors)
-        if last.matrix is not matrix or last.factors is None:
+        if last.factors is None or not _is_same(last.matrix, matrix):
             last.matrix = last.factors = None
             last.matrix, last.factors = matrix, factorise(matrix)
         factors = last.factors
@@ -64,6 +73,24 @@ def solve(matrix: Operand, sides: Operand) -> Operand:
         return factors.solve(sides)
     size = max(matrix.size, sides.size)
     return lapack.alone_if_small(size, factors.solve, sides)
+
+
+def solve_rows(matrix: Operand, rows: Operand) -> NDArray | None:
+    """rows / matrix, for many rows and a small square matrix; None unless that is well conditioned.
+
+    It works down whole columns, where a solve of the transposes would take one short row at a time.
+    """
+    factors, pivots, rcond = _pivoted(np.asfortranarray(_on_host(matrix).T))
+    if not rcond > _EPSILONS[matrix.dtype.char] ** 0.5:
+        return None
+    order = list(range(len(pivots)))
+    for column, pivot in enumerate(pivots.tolist()):
+        order[column], order[pivot] = order[pivot], order[column]
+    result, substitute = _on_host(rows).T[order].T, lapack.wrapped("trsm", matrix.dtype)
+    lapack.use_workers()
+    for is_lower in (True, False):
+        result = substitute(1, factors, result, side=1, lower=is_lower, trans_a=1, diag=is_lower, overwrite_b=True)
+    return result
 
 
 def warn_if_singular(rcond: float, dtype: DType) -> None:

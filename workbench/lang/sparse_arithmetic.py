@@ -5,14 +5,15 @@ The elements are computed by the operations on full arrays; what is decided here
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
 import scipy.sparse
 
-from workbench.lang import concatenation, matrices, sparse_storage
+from workbench.lang import concatenation, matrices, sparse_storage, sparse_sums
 from workbench.lang.sparse import SMALL, Sparse, elements, matrix_of, not_two_dimensional
-from workbench.lang.sparse_storage import Matrix, columns_of, keys, with_data
+from workbench.lang.sparse_storage import Matrix, columns_of, with_data
 from workbench.lang.values import C128, Value, as_ndarray, dtype_of, normal, numel, shape_of, unpacked
 from workbench.vp import expressions, settings, sparse_rows
 from workbench.vp.array import Array, NDArray, check_fits
@@ -107,14 +108,26 @@ def summed(operate: Binary, a: Value, b: Value) -> Value:
     return operate(unpacked(a), unpacked(b))
 
 
-def added(operate: Binary, directly: Callable[[Matrix, Matrix], Matrix], a: Value, b: Value) -> Value:
-    """A sum or a difference, which SciPy rounds as we do."""
+def added(operate: Binary, sign: int, a: Value, b: Value) -> Value:
+    """A sum, or with a negative sign a difference."""
     if type(a) is Sparse and type(b) is Sparse and a.shape == b.shape and (a.small is None or b.small is None):
-        return Sparse(directly(matrix_of(a), matrix_of(b)))
+        return Sparse(sparse_sums.total(matrix_of(a), matrix_of(b), sign))
     return summed(operate, a, b)
 
 
+def _scaled(value: Value, factor: Value) -> Sparse | None:
+    """The commonest product, where the elements are too few to be worth a segment."""
+    if type(value) is Sparse and value.small is None and type(factor) is float and math.isfinite(factor):
+        matrix = value.matrix
+        if matrix.dtype == F64 and matrix.data.size < _FEWEST_IN_THE_NET:
+            with np.errstate(all="ignore"):
+                return Sparse(with_data(matrix, matrix.data * factor))
+    return None
+
+
 def multiply(a: Value, b: Value) -> Value:
+    if (product := _scaled(a, b) or _scaled(b, a)) is not None:
+        return product
     first, second = shape_of(a), shape_of(b)
     if first == (1, 1) or second == (1, 1):
         return combined(matrices.times, a, b)
@@ -182,6 +195,4 @@ def concatenate(axis: int, items: Sequence[Value]) -> Value:
 
 def are_equal(a: Value, b: Value) -> bool:
     first, second = Sparse.of(a).matrix, Sparse.of(b).matrix
-    return first.shape == second.shape and all(
-        np.array_equal(x, y) for x, y in ((keys(first), keys(second)), (first.data, second.data))
-    )
+    return sparse_storage.are_identical(first, second)

@@ -22,7 +22,7 @@ Matrix = Any
 """A `scipy.sparse.csc_array`."""
 Positions = range | NDArray
 
-_LARGEST_INT32 = 2**31 - 1
+LARGEST_INT32 = 2**31 - 1
 
 
 def check_shape(shape: Shape) -> None:
@@ -43,16 +43,23 @@ def canonical(given: Any) -> Matrix:
         matrix = with_data(matrix, data.real.astype(F64))
     elif data.dtype not in (BOOL, F64, C128):
         matrix = with_data(matrix, data.astype(C128 if data.dtype.kind == "c" else F64))
-    if matrix.indices.dtype != np.int32 and max(*matrix.shape, data.size) <= _LARGEST_INT32:
+    if matrix.indices.dtype != np.int32 and max(*matrix.shape, data.size) <= LARGEST_INT32:
         matrix.indices, matrix.indptr = matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32)
     return matrix
 
 
 def with_data(matrix: Matrix, data: NDArray) -> Matrix:
     """The same pattern with other elements."""
-    result = csc_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
-    result.has_canonical_format = matrix.has_canonical_format
+    # The constructor's checks take longer than most operations on a small matrix.
+    result = object.__new__(type(matrix))
+    vars(result).update(vars(matrix), data=data)
     return result
+
+
+def are_identical(first: Matrix, second: Matrix) -> bool:
+    """Of two in canonical form."""
+    parts = (first.data, second.data), (first.indices, second.indices), (first.indptr, second.indptr)
+    return first.shape == second.shape and all(np.array_equal(x, y) for x, y in parts)
 
 
 def from_entries(rows: NDArray, columns: NDArray, data: NDArray, shape: Shape) -> Matrix:

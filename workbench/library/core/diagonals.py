@@ -27,6 +27,9 @@ from workbench.vp import expressions, settings
 from workbench.vp.array import NDArray, Shape, check_fits
 from workbench.vp.ir import DType
 
+# Up to this order, filling a matrix takes less time than issuing the recipe for one.
+_LONGEST_ON_HOST = 256
+
 
 def band(relation: str, shape: Shape, offset: int = 0) -> Operand:
     """Where row + offset stands in this relation, such as 'eq', to the column."""
@@ -65,8 +68,9 @@ def diag(value: Value, offset: Value = 0.0) -> Value:
         return shapes.reshape(indexing.index(value, [places]), (count, 1)) if rows or columns else value
     length = rows * columns + abs(k)
     check_fits(length**2, dtype)
-    if length**2 < settings.small or not numel(value):
-        return np.asfortranarray(np.diag(as_ndarray(value).ravel(), k))
+    is_on_host = type(value) is np.ndarray and length <= _LONGEST_ON_HOST
+    if is_on_host or length**2 < settings.small or not numel(value):
+        return np.diag(as_ndarray(value).ravel(), -k).T
     column, gap = shapes.reshape(value, (rows * columns, 1)), np.zeros((abs(k), 1), dtype)
     column = concatenation.concatenate(0, (column, gap) if k > 0 else (gap, column)) if k else column
     return _masked(band("eq", (length, length), k), column, "diag")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import operator
 from collections.abc import Callable
 
 from workbench.lang import operators, sparse_arithmetic
@@ -47,8 +46,8 @@ def _overload_pairwise(name: str, rule: Callable[..., Value]) -> None:
 for _name in ("times", "rdivide", "ldivide", "power", "lt", "le", "gt", "ge", "eq", "ne", "and"):
     _overload_binary(_name, combined, _OPERATORS[_name])
 _overload_binary("or", summed, _OPERATORS["or"])
-_overload_binary("plus", added, _OPERATORS["plus"], operator.add)
-_overload_binary("minus", added, _OPERATORS["minus"], operator.sub)
+_overload_binary("plus", added, _OPERATORS["plus"], 1)
+_overload_binary("minus", added, _OPERATORS["minus"], -1)
 _overload_binary("mtimes", sparse_arithmetic.multiply)
 for _name in ("uminus", "uplus", "not"):
     _overload_unary(_name)
