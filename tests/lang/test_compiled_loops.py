@@ -173,6 +173,16 @@ def test_a_product_stays_compiled_while_a_factor_is_now_a_vector_and_now_a_matri
     check_runs_natively(f"B = magic(100) / 7; u = 0; for k = 1:40, n = 1 + mod(k, 3); y = {product}; u = u + y(2); end")
 
 
+@pytest.mark.parametrize("kind", ["A", "single(A)", "A + 1i * A(end:-1:1, :)"])
+def test_products_for_the_library_are_compiled_and_grams_are_hermitian(kind):
+    check_runs_natively(f"""rng(1); A = rand(23, 19); X = {kind}; u = 0;
+        for k = 1:30
+            Y = X * k; C = Y' * Y; D = Y * Y.'; v = Y * C(:, 3); w = v.' * Y; E = A' * Y;
+            u = u + any(any(C ~= C')) + any(any(D ~= D.'));
+        end
+        assert(u == 0)""")
+
+
 def test_a_private_array_that_was_kept_is_not_changed_by_the_next_batches():
     program = """A = magic(60); B = zeros(1, 40); kept = {};
         for pass = 1:4

@@ -13,6 +13,7 @@ from workbench.lang.subscripts import (
     folded,
     is_vector,
     numpy_key,
+    one_element,
     pick,
 )
 from workbench.lang.values import (
@@ -30,6 +31,8 @@ def _delete(target: Value, subscripts: Sequence[Value]) -> Value:
         raise MatlabError("MATLAB:index:assignmentToEmpty", "Deleting elements needs a subscript.")
     target = EMPTY if target is None else target
     shape = shape_of(target)
+    if len(subscripts) == 1 and 1 in shape and (key := one_element(shape, subscripts)):
+        return _remainder(target, lambda data: _without_one(data, sum(key)))
     dims = folded(shape, len(subscripts))
     picks = list(map(pick, subscripts, dims))
     check_reach(picks, dims, shape)
@@ -56,6 +59,13 @@ def _delete(target: Value, subscripts: Sequence[Value]) -> Value:
 
 
 delete = small.accelerate("remainder", _delete)
+
+
+def _without_one(vector: NDArray, position: int) -> NDArray:
+    """A shortcut for queues and stacks."""
+    if len(vector) == 1:
+        return np.concatenate((vector[:, :position], vector[:, position + 1 :]), 1)
+    return np.concatenate((vector[:position], vector[position + 1 :]))
 
 
 def not_whole_slices() -> MatlabError:

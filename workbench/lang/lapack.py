@@ -50,6 +50,10 @@ def _extension(name: str) -> Any:
 _blas, _lapack, _wrapped_blas, _wrapped_lapack = map(_extension, ("cython_blas", "cython_lapack", "_fblas", "_flapack"))
 
 
+def named(routine: str, dtype: DType) -> str:
+    return _PREFIXES[dtype.name] + routine
+
+
 @functools.cache
 def address(name: str) -> int:
     capsule = _blas.__pyx_capi__.get(name) or _lapack.__pyx_capi__[name]
@@ -101,14 +105,14 @@ def use_workers() -> None:
 @functools.cache
 def wrapped(routine: str, dtype: DType) -> Any:
     """SciPy's wrapper of the routine for this class. It runs at once on NumPy arrays, with little overhead."""
-    name = _PREFIXES[dtype.name] + routine
+    name = named(routine, dtype)
     return getattr(_wrapped_lapack, name, None) or getattr(_wrapped_blas, name)
 
 
 def call(routine: str, dtype: DType, arguments: Sequence[Any], written: Sequence[Any], flops: float) -> None:
     """Call the routine for this class. A `str` is a flag, an `int` a size, and a `float` a scalar of the class."""
     use_workers()
-    name = _PREFIXES[dtype.name] + routine
+    name = named(routine, dtype)
     tasks.call(name, address(name), [_by_reference(item, dtype) for item in arguments], written, flops / _FLOPS)
 
 

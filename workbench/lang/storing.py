@@ -251,9 +251,12 @@ def _with_characters(value: Value, text: str, subscripts: tuple[Value, ...]) -> 
 
 
 def _put_struct(is_sole: bool, value: Value, target: StructArray, subscripts: tuple[Value, ...]) -> bool:
-    """A shortcut for one element that exists."""
+    """A shortcut for one element that exists, or that lengthens a row."""
     if type(value) is not dict or tuple(value) != target.fields or not owns_elements(target, is_sole):
         return False
+    count = target.data.size
+    if count and target.data.shape == (1, count) and one_element((1, count + 1), subscripts) == (0, count):
+        target.data = writable(target.data, True, (1, count + 1), None)
     if key := one_element(target.data.shape, subscripts):
         target.data[key] = value
     return key is not None

@@ -144,3 +144,15 @@ class Survey:
         if isinstance(statement, syntax.Assign | syntax.MultiAssign):
             return Counter(names_in(statement.value))
         return None
+
+
+def names_of_gram_product(node: syntax.Binary) -> tuple[syntax.Name, syntax.Name] | None:
+    """The two names in A'*A or A*A', with either transpose."""
+    match node.operator, node.left, node.right:
+        case ("*", syntax.Unary(operator="'" | ".'", operand=syntax.Name() as first), syntax.Name() as second) | (
+            "*",
+            syntax.Name() as first,
+            syntax.Unary(operator="'" | ".'", operand=syntax.Name() as second),
+        ):
+            return (first, second) if first.name == second.name else None
+    return None

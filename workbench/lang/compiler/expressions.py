@@ -11,7 +11,7 @@ import numpy as np
 
 from workbench.lang import syntax
 from workbench.lang.callables import keyword
-from workbench.lang.compiler.analysis import names_in
+from workbench.lang.compiler.analysis import names_in, names_of_gram_product
 from workbench.lang.frames import PREFIX
 from workbench.lang.operators import BINARY, UNARY
 from workbench.lang.unparse import unparse
@@ -229,7 +229,7 @@ class Expressions:
             chain.append(chain[-1].left)
         text, steps, so_far = self.value(chain[-1].left), [], self.temporary()
         for depth, link in enumerate(reversed(chain), 1):
-            if depth == 1 and (names := _names_of_gram_product(link)):
+            if depth == 1 and (names := names_of_gram_product(link)):
                 first, second = map(self.value, names)
                 turned = next(side for side in (link.left, link.right) if isinstance(side, syntax.Unary))
                 text = f"op_gram({first}, {second}, {UNARY[turned.operator]!r}, {turned is link.left})"
@@ -327,18 +327,6 @@ def _own_counts(node: syntax.Lambda) -> set[str]:
 
 def _superclass(node: syntax.Superclass) -> str:
     return f"superclass({node.name!r}, {node.class_name!r})"
-
-
-def _names_of_gram_product(node: syntax.Binary) -> tuple[syntax.Name, syntax.Name] | None:
-    """The two names in A'*A or A*A', with either transpose."""
-    match node.operator, node.left, node.right:
-        case ("*", syntax.Unary(operator="'" | ".'", operand=syntax.Name() as first), syntax.Name() as second) | (
-            "*",
-            syntax.Name() as first,
-            syntax.Unary(operator="'" | ".'", operand=syntax.Name() as second),
-        ):
-            return (first, second) if first.name == second.name else None
-    return None
 
 
 def _literal_number(node: syntax.Expression) -> float | None:

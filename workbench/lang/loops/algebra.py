@@ -56,6 +56,17 @@ class Algebra(Reductions):
         code.require(code.compare("sle", work, LARGEST_PRODUCT))
         return self._small_product(a, b._replace(dims=(inner, columns)), work)
 
+    def gram(self, a: Grid, b: Grid, conjugates: bool) -> Grid:
+        """The product of a matrix and its transpose, as `operators.gram`."""
+        result, code = self.product(a, b), self.code
+        if result.is_scalar or (code.hint(code.multiply(self.size(a), result.dims[0])) or 0) <= LARGEST_PRODUCT:
+            return result
+        result = self.settled(result)
+        halves = (
+            self.arithmetic("times", one, self.number(0.5)) for one in (result, self.transposed(result, conjugates))
+        )
+        return self.arithmetic("plus", *halves)
+
     def _small_product(self, a: Grid, b: Grid, work: Count) -> Grid:
         code, dtype, rows, (inner, columns) = self.code, a.dtype, a.dims[0], b.dims
         first = self._identity("sum", dtype, code.compare("eq", inner, 1))
@@ -82,33 +93,33 @@ class Algebra(Reductions):
         """As `matrices._direct_product`."""
         from workbench.lang import lapack
 
-        code, (rows, inner), columns = self.code, a.dims, b.dims[1]
+        code, dtype, (rows, inner), columns = self.code, a.dtype, a.dims, b.dims[1]
         largest = LARGEST_DIRECT_MATRIX if 1 in (rows, columns) else LARGEST_DIRECT_PRODUCT
-        if a.dtype != F64 or (code.hint(work) or 0) > largest:
+        if (code.hint(work) or 0) > largest:
             raise Unsupported("a large matrix product, which runs as a segment")
         code.require(code.both(code.compare("slt", LARGEST_PRODUCT, work), code.compare("sle", work, largest)))
         is_column, is_row = code.compare("eq", columns, 1), code.compare("eq", rows, 1)
         is_with_vector = code.either(is_column, is_row)
         code.require(code.both(code.compare("slt", 1, inner), code.negation(code.both(is_column, is_row))))
         code.require(code.either(code.negation(is_with_vector), code.compare("sle", work, LARGEST_DIRECT_MATRIX)))
-        left, right, result = self.dense(a).data, self.dense(b).data, self.scratch(F64, (rows, columns))
+        left, right, result = self.dense(a).data, self.dense(b).data, self.scratch(dtype, (rows, columns))
         m, n, k, step = (
             self._reference(_I32, code.let(f"trunc i64 {length} to i32")) for length in (rows, columns, inner, 1)
         )
         plain, turned = (self._reference(_I8, str(ord(letter))) for letter in "NT")
-        one, zero = (self._reference(F64, text) for text in ("1.0", "0.0"))
+        one, zero = (self.dense(self.cast(self.number(factor), dtype)).data for factor in (1.0, 0.0))
         lapack.use_workers()
         self.calls_blas = True
         for condition, name, arguments in (
-            (is_column, "dgemv", [plain, m, k, one, left, m, right, step, zero, result, step]),
-            (is_row, "dgemv", [turned, k, n, one, right, k, left, step, zero, result, step]),
-            (code.negation(is_with_vector), "dgemm", [plain, plain, m, n, k, one, left, m, right, k, zero, result, m]),
+            (is_column, "gemv", [plain, m, k, one, left, m, right, step, zero, result, step]),
+            (is_row, "gemv", [turned, k, n, one, right, k, left, step, zero, result, step]),
+            (code.negation(is_with_vector), "gemm", [plain, plain, m, n, k, one, left, m, right, k, zero, result, m]),
         ):
             with code.when(condition):
                 pointers = ", ".join(f"ptr {one}" for one in arguments)
-                code.do(f"call void {code.address(lapack.address(name))}({pointers})")
+                code.do(f"call void {code.address(lapack.address(lapack.named(name, dtype)))}({pointers})")
         code.saving += 10_000
-        return self.in_memory(F64, (rows, columns), result)
+        return self.in_memory(dtype, (rows, columns), result)
 
     def _reference(self, dtype: DType, value: str) -> str:
         place = self.scratch(dtype, (1, 1))
