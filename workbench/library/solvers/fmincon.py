@@ -28,6 +28,8 @@ _MESSAGES = {
 }
 # The method forgets its Hessian and is rescaled at each start, which gets it out of most false stops.
 _STARTS = 4
+# Where rounding spoils the gradient, the method creeps uphill for ever.
+_MOST_STEPS_UPHILL = 10
 # A gradient by forward differences cannot be trusted to cancel more closely than this.
 _GRADIENT_NOISE = 1e-5
 _NEARLY_ACTIVE = 1e-5
@@ -80,6 +82,7 @@ class _Minimisation:
         self.optimality, self.feasibility = settings.optimality(1e-6), settings.positive("TolCon", 1e-6, True)
         self.short, self.limit = settings.positive("TolX", 1e-10, True), settings.number("ObjectiveLimit", -1e20)
         self.x = np.empty(0)
+        self._last_value, self._steps_uphill = math.inf, 0
 
     def violation(self, x: NDArray) -> float:
         values, count = self.nonlinear.values(x), self.nonlinear.inequalities
@@ -103,10 +106,15 @@ class _Minimisation:
         previous, self.x = self.x, np.clip(x, self.linear.lower, self.linear.upper)
         value, violation, function = self.objective.value(self.x), self.violation(self.x), self.objective.function
         self.progress.record(shaped(self.x, self.objective.shape), function.count, value, constrviolation=violation)
+        is_uphill = violation <= self.feasibility and value >= self._last_value
+        self._last_value, self._steps_uphill = value, (self._steps_uphill + 1) * is_uphill
         if violation <= self.feasibility:
             if value < self.limit:
                 raise Stop(-3)
             if previous.size and (np.abs(self.x - previous) <= self.short * (1 + np.abs(previous))).all():
+                raise _Stalled
+            if self._steps_uphill >= _MOST_STEPS_UPHILL:
+                self._steps_uphill = 0
                 raise _Stalled
         self.progress.check_budget(function.count)
 
@@ -175,7 +183,7 @@ class _Minimisation:
 
 
 class _Stalled(Exception):
-    """A step was within the step tolerance."""
+    """A step was within the step tolerance, or many in a row gained nothing."""
 
 
 @builtin("[X, FX, FLAG, OUTPUT, LAMBDA, GRADIENT, HESSIAN] = fmincon(F, X0, A, B, AEQ, BEQ, LB, UB, NONLCON, OPTIONS)")
