@@ -181,6 +181,7 @@ class Session:
                 problem = problem or errors.caught(error)
             finally:
                 runtime.running.pop()
+                self._interpreter.keepsakes.clear()
                 net.stop_requests.clear()
             self._interpreter.output.flush()
             if problem:

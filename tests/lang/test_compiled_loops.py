@@ -183,6 +183,10 @@ def test_products_for_the_library_are_compiled_and_grams_are_hermitian(kind):
         assert(u == 0)""")
 
 
+def test_two_calls_of_a_function_make_no_gram_matrix():
+    check_runs_natively("rng(1); for k = 1:30, G = noise' * noise; end\nfunction y = noise, y = rand(20); end")
+
+
 def test_a_private_array_that_was_kept_is_not_changed_by_the_next_batches():
     program = """A = magic(60); B = zeros(1, 40); kept = {};
         for pass = 1:4

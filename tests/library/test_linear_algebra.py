@@ -88,10 +88,29 @@ def test_large_systems_and_a_matrix_that_changes_between_solves(bench, kind):
 @pytest.mark.parametrize("kind", ["real", "complex", "single"])
 def test_many_rows_divided_by_a_small_matrix(bench, kind):
     bench.eval(SETUP.format(order=5, make=MAKERS[kind]) + "T = repmat(B', 9000, 1) + 1;")
-    for divisor in ("A([3 1 5 2 4], :)", "triu(A)", "H"):
+    for divisor in ("A([3 1 5 2 4], :)", "triu(A)", "tril(A)", "H"):
         assert_identity(bench, f"x = (T / {divisor}) * {divisor}; y = T;", 1e-3 if kind == "single" else 1e-10)
     bench.eval("warning('off'); lastwarn(''); T / ones(5); [~, id] = lastwarn;")
     assert bench["id"] == "MATLAB:singularMatrix"
+
+
+@pytest.mark.parametrize("divisor", ["diag([1 2 4])", "[1 2 3; 0 1 2; 0 0 1]", "[1 0 0; 2 1 0; 3 2 1]"])
+def test_missing_values_spread_no_further_in_many_rows_than_in_a_few(bench, divisor):
+    bench.eval(
+        f"B = ones(20000, 3); B(1) = Inf; B(2, 2) = NaN; X = B / {divisor}; X = X(1:3, :); Y = B(1:3, :) / {divisor};"
+    )
+    np.testing.assert_array_equal(bench["X"], bench["Y"])
+
+
+def test_clear_and_the_end_of_a_command_let_recent_systems_go(bench, monkeypatch):
+    held, factorise = [], sparse_solving.factorise
+    monkeypatch.setattr(
+        sparse_solving, "factorise", lambda matrix: held.append(len(kept["sparse systems"])) or factorise(matrix)
+    )
+    kept = bench._interpreter.keepsakes
+    bench.eval(r"for k = 1:3, (k * speye(50)) \ ones(50, 1); if k == 2, clear x, end, end")
+    assert held == [1, 2, 1]
+    assert not kept
 
 
 @pytest.mark.parametrize(("module", "stored"), [(solving, "full"), (sparse_solving, "sparse")])

@@ -58,6 +58,7 @@ class Interpreter:
         self.fatal_warnings: set[str] = set()
         self.last_warning = ("", "")
         self.pool: Pool | None = None
+        self.keepsakes: dict[str, Any] = {}  # they only save time, and go at `clear` and at the end of a command
         self._states: dict[Any, Any] = {}
         self._compiled = functools.lru_cache(_EVAL_CACHE_SIZE)(self._compile)
 

@@ -26,8 +26,10 @@ LARGEST_DIRECT_MATRIX = 1 << 16
 # In a nanosecond, one core's BLAS does about as many operations as there are elements in this many bytes.
 _BLAS_BYTES = 400
 
-# Elements on the right side of a small system. Up to here, LAPACK's threads would only wait for each other.
-_MOST_SIDES, _WIDEST_TALL = 1 << 15, 64
+# Elements on the right side of a small system. Below this, LAPACK's threads would only wait for each other.
+_MANY_SIDES = 1 << 15
+# Up to this order, B / A with so many is solved down the columns of B.
+_WIDEST_TALL = 64
 
 times = arithmetic.elementwise("times", "The operator .*")
 divide = arithmetic.elementwise("divide", "The operator ./")
@@ -175,7 +177,7 @@ def left_divide(a: Value, b: Value) -> Value:
     check_system(x.shape, y.shape)
     if not x.size or not y.size:
         return normal(np.zeros((x.shape[1], y.shape[1]), dtype))
-    is_small = max(x.shape) <= LARGEST_ORDER and y.size < _MOST_SIDES
+    is_small = max(x.shape) <= LARGEST_ORDER and y.size < _MANY_SIDES
     result = fast.small_solution(tasks.dense(x, in_net=False), tasks.dense(y, in_net=False)) if is_small else None
     return normal(_solving().solve(x, y) if result is None else result)
 
@@ -193,7 +195,7 @@ def right_divide(a: Value, b: Value) -> Value:
         return divide(a, b)
     x, y, _ = operands(a, b, "The operator /")
     check_system(y.shape, x.shape, 1)
-    is_tall = x.size >= _MOST_SIDES and y.shape[0] == y.shape[1] <= _WIDEST_TALL
+    is_tall = x.size >= _MANY_SIDES and y.shape[0] == y.shape[1] <= _WIDEST_TALL
     if is_tall and (result := _solving().solve_rows(y, x)) is not None:
         return normal(result)
     return shapes.transpose(left_divide(shapes.transpose(y), shapes.transpose(x)))

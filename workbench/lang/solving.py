@@ -46,10 +46,10 @@ def _on_host(item: Operand) -> NDArray:
     return fetch(item) if type(item) is Array else item
 
 
-def _is_same(kept: Array | None, matrix: Array) -> bool:
+def _are_equal(kept: Array | None, matrix: Array) -> bool:
     """A loop may form it anew each time, as in (eye(n) - dt * A) \\ u."""
-    if kept is matrix or kept is None or (kept.shape, kept.dtype) != (matrix.shape, matrix.dtype):
-        return kept is matrix
+    if kept is None or (kept.shape, kept.dtype) != (matrix.shape, matrix.dtype):
+        return False
     expressions.prepare_for_reuse(matrix)
     old, new = fetch(kept), fetch(matrix)
     return bool((old.diagonal() == new.diagonal()).all() and (old == new).all())
@@ -62,10 +62,13 @@ def solve(matrix: Operand, sides: Operand) -> Operand:
         return least_squares(_on_host(matrix), _on_host(sides))[0]
     if type(matrix) is Array and order <= _LARGEST_KEPT_ORDER:
         last = runtime.current().state(_LastFactors)
-        if last.factors is None or not _is_same(last.matrix, matrix):
+        # With a singular matrix, even the sign of a zero shows.
+        if last.factors is None or not (
+            last.matrix is matrix or (last.factors.rcond and _are_equal(last.matrix, matrix))
+        ):
             last.matrix = last.factors = None
-            last.matrix, last.factors = matrix, factorise(matrix)
-        factors = last.factors
+            last.factors = factorise(matrix)
+        last.matrix, factors = matrix, last.factors
     else:
         factors = factorise(matrix)
     warn_if_singular(factors.rcond, matrix.dtype)
@@ -76,20 +79,25 @@ def solve(matrix: Operand, sides: Operand) -> Operand:
 
 
 def solve_rows(matrix: Operand, rows: Operand) -> NDArray | None:
-    """rows / matrix, for many rows and a small square matrix; None unless that is well conditioned.
+    """rows / matrix, for many rows and a small square matrix; None if that is diagonal or ill-conditioned.
 
     It works down whole columns, where a solve of the transposes would take one short row at a time.
     """
-    factors, pivots, rcond = _pivoted(np.asfortranarray(_on_host(matrix).T))
-    if not rcond > _EPSILONS[matrix.dtype.char] ** 0.5:
+    factors = np.asfortranarray(_on_host(matrix).T)
+    order, (below, above) = list(range(len(factors))), bandwidths(factors)
+    if below and above:
+        factors, pivots, rcond = _pivoted(factors)
+        for column, pivot in enumerate(pivots.tolist()):
+            order[column], order[pivot] = order[pivot], order[column]
+        steps = [{"lower": True, "diag": True}, {"lower": False}]
+    else:
+        rcond, steps = triangular(factors, bool(below)).rcond, [{"lower": bool(below)}]
+    if not (below or above) or not rcond > _EPSILONS[matrix.dtype.char] ** 0.5:
         return None
-    order = list(range(len(pivots)))
-    for column, pivot in enumerate(pivots.tolist()):
-        order[column], order[pivot] = order[pivot], order[column]
-    result, substitute = _on_host(rows).T[order].T, lapack.wrapped("trsm", matrix.dtype)
+    result = _on_host(rows).T[order].T
     lapack.use_workers()
-    for is_lower in (True, False):
-        result = substitute(1, factors, result, side=1, lower=is_lower, trans_a=1, diag=is_lower, overwrite_b=True)
+    for step in steps:
+        result = lapack.wrapped("trsm", matrix.dtype)(1, factors, result, side=1, trans_a=1, overwrite_b=True, **step)
     return result
 
 

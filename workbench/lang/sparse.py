@@ -128,6 +128,11 @@ class Sparse(Object):
             self._derived[name] = result if name in self._derived else None
         return result
 
+    def inherit(self, name: str, equal: Sparse) -> None:
+        """Go on from where `reused` has got to for an equal matrix. Both have been read as `matrix`."""
+        if name in equal._derived and self._derived.get(name) is None:
+            self._derived[name] = equal._derived[name]
+
     def once_repaid(self, name: str, make: Callable[[Matrix], _Derived]) -> _Derived | None:
         """Something that only speeds a use up. It is None for the first few uses, which may be the only ones."""
         # A transpose that is made for one product must not be converted.

@@ -32,24 +32,22 @@ _BLOCK_ELEMENTS = 1 << 22
 _PANELS, _THIN_PANELS = {"panel_size": 4, "relax": 4}, {"panel_size": 1, "relax": 1}
 # Elements in a column, on average: fewer hardly fill in, and up to the second their supernodes are very small.
 _FILLING_COLUMN, _THIN_COLUMN = 4, 5
-# These bound the memory that recent systems hold on to.
+# Recent systems, with their factors, may outlive their variables. These are the most that do.
 _MOST_RECENT, _MOST_RECENT_ELEMENTS = 3, 1 << 20
 
 
-class _RecentSystems(list[Sparse]):
+def _factors_of(given: Sparse) -> Factors:
     """Time-stepping loops often form the same matrix anew, as in (I - dt * A) \\ u."""
-
-
-def _first_of_its_kind(given: Sparse) -> Sparse:
-    """An equal matrix that has lately been solved with, and so may have factors; or this one."""
-    recent, matrix = runtime.current().state(_RecentSystems), given.matrix
-    for earlier in recent:
-        if earlier is given or are_identical(earlier.matrix, matrix):
-            return earlier
-    recent.append(given)
-    while len(recent) > _MOST_RECENT or sum(one.matrix.data.size for one in recent) > _MOST_RECENT_ELEMENTS:
-        del recent[0]
-    return given
+    recent, matrix = runtime.current().keepsakes.setdefault("sparse systems", []), given.matrix
+    if matrix.data.size <= _MOST_RECENT_ELEMENTS and not any(one is given for one in recent):
+        for position, earlier in enumerate(recent):
+            if are_identical(earlier.matrix, matrix):
+                given.inherit("factors", recent.pop(position))
+                break
+        recent.append(given)
+        while len(recent) > _MOST_RECENT or sum(one.matrix.data.size for one in recent) > _MOST_RECENT_ELEMENTS:
+            del recent[0]
+    return given.reused("factors", lambda _: factorise(matrix_of(given)))
 
 
 def left_divide(a: Value, b: Value) -> Value:
@@ -60,7 +58,7 @@ def left_divide(a: Value, b: Value) -> Value:
         result = matrices.left_divide(unpacked(a), unpacked(b))
         return packed(result) if is_sparse else result
     matrices.check_system(a.shape, shape_of(b))
-    factors = _first_of_its_kind(a).reused("factors", lambda _: factorise(matrix_of(a)))
+    factors = _factors_of(a)
     solving.warn_if_singular(factors.rcond, F64)
     if not is_sparse:
         return normal(factors.solve(_floating(b)))

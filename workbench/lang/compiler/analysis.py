@@ -146,13 +146,10 @@ class Survey:
         return None
 
 
-def names_of_gram_product(node: syntax.Binary) -> tuple[syntax.Name, syntax.Name] | None:
-    """The two names in A'*A or A*A', with either transpose."""
-    match node.operator, node.left, node.right:
-        case ("*", syntax.Unary(operator="'" | ".'", operand=syntax.Name() as first), syntax.Name() as second) | (
-            "*",
-            syntax.Name() as first,
-            syntax.Unary(operator="'" | ".'", operand=syntax.Name() as second),
-        ):
-            return (first, second) if first.name == second.name else None
+def gram_product(node: syntax.Binary) -> tuple[syntax.Name, syntax.Unary] | None:
+    """For A'*A or A*A', with either transpose: the name, and the side that is transposed."""
+    for turned, other in ((node.left, node.right), (node.right, node.left)) if node.operator == "*" else ():
+        match turned, other:
+            case syntax.Unary(operator="'" | ".'", operand=syntax.Name() as name) as unary, syntax.Name() as same:
+                return (name, unary) if name.name == same.name else None
     return None

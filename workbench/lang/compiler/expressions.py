@@ -11,7 +11,7 @@ import numpy as np
 
 from workbench.lang import syntax
 from workbench.lang.callables import keyword
-from workbench.lang.compiler.analysis import names_in, names_of_gram_product
+from workbench.lang.compiler.analysis import gram_product, names_in
 from workbench.lang.frames import PREFIX
 from workbench.lang.operators import BINARY, UNARY
 from workbench.lang.unparse import unparse
@@ -229,9 +229,8 @@ class Expressions:
             chain.append(chain[-1].left)
         text, steps, so_far = self.value(chain[-1].left), [], self.temporary()
         for depth, link in enumerate(reversed(chain), 1):
-            if depth == 1 and (names := names_of_gram_product(link)):
-                first, second = map(self.value, names)
-                turned = next(side for side in (link.left, link.right) if isinstance(side, syntax.Unary))
+            if depth == 1 and (gram := gram_product(link)):
+                first, second, turned = self.value(gram[0]), self.value(gram[0]), gram[1]
                 text = f"op_gram({first}, {second}, {UNARY[turned.operator]!r}, {turned is link.left})"
                 continue
             right = self.value(link.right)

@@ -57,7 +57,7 @@ class Algebra(Reductions):
         return self._small_product(a, b._replace(dims=(inner, columns)), work)
 
     def gram(self, a: Grid, b: Grid, conjugates: bool) -> Grid:
-        """The product of a matrix and its transpose, as `operators.gram`."""
+        """The product of a matrix and its transpose. Where BLAS makes it, it is evened out as in `operators.gram`."""
         result, code = self.product(a, b), self.code
         if result.is_scalar or (code.hint(code.multiply(self.size(a), result.dims[0])) or 0) <= LARGEST_PRODUCT:
             return result

@@ -9,7 +9,7 @@ import numpy as np
 
 from workbench.lang import syntax
 from workbench.lang.callables import Function
-from workbench.lang.compiler.analysis import names_in, names_of_gram_product
+from workbench.lang.compiler.analysis import gram_product, names_in
 from workbench.lang.loops.bindings import Binding, Role
 from workbench.lang.loops.callbacks import CallBacks
 from workbench.lang.loops.code import Count, Unsupported, value_type
@@ -127,9 +127,9 @@ class Expressions(CallBacks):
             if name not in ("eq", "ne"):
                 raise Unsupported("this operation on a string")
             return self.same_text(a, b) if name == "eq" else self.negated(self.same_text(a, b))
-        if names_of_gram_product(node):
-            turned = next(side for side in (node.left, node.right) if isinstance(side, syntax.Unary))
-            return self.gram(a, b, conjugates=turned.operator == "'")
+        # A function may give another matrix at each call.
+        if (gram := gram_product(node)) and not isinstance(self.place(gram[0]), Function):
+            return self.gram(a, b, conjugates=gram[1].operator == "'")
         length = len(self.code.lines)
         try:
             return self.binary(name, a, b)

@@ -148,6 +148,7 @@ def clear(*names: Value) -> None:
          1
     """
     interpreter, words = runtime.current(), _words(names, "clear")
+    interpreter.keepsakes.clear()
     variables = interpreter.frames[-1].names()
     # A variable that is called `all` or `functions` comes before the keyword.
     match words[0] if words and words[0] not in variables else None:
