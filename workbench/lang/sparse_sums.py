@@ -4,36 +4,32 @@ from __future__ import annotations
 
 import numpy as np
 
-from workbench.lang.native.sparse.layout import Columns
 from workbench.lang.sparse_storage import LARGEST_INT32, Matrix, with_data
 from workbench.native import loader, modules
+from workbench.vp.array import NDArray
 from workbench.vp.forms import F64
-from workbench.vp.tasks import address_of
 
 modules.load(modules.SPARSE)
 _add_columns = loader.builtin("add_columns")
+_INT32 = np.dtype(np.int32)
 
 
-def _record_of(matrix: Matrix) -> Columns:
-    record = Columns.new()
-    record.starts, record.rows, record.values = map(address_of, (matrix.indptr, matrix.indices, matrix.data))
-    return record
-
-
-def _is_plain(matrix: Matrix) -> bool:
-    parts = matrix.indptr, matrix.indices, matrix.data
-    return [part.dtype for part in parts] == [np.int32, np.int32, F64] and all(one.flags.contiguous for one in parts)
+def _plain_parts(matrix: Matrix) -> tuple[NDArray, NDArray, NDArray] | None:
+    starts, rows, values = matrix.indptr, matrix.indices, matrix.data
+    if values.dtype == F64 and starts.dtype == rows.dtype == _INT32:
+        return np.ascontiguousarray(starts), np.ascontiguousarray(rows), np.ascontiguousarray(values)
+    return None
 
 
 def total(first: Matrix, second: Matrix, sign: int) -> Matrix:
     """first + sign * second, of one size and in canonical form. The sign is 1 or -1."""
-    room = first.data.size + second.data.size
-    if room > LARGEST_INT32 or not (_is_plain(first) and _is_plain(second)):
+    room, left, right = first.data.size + second.data.size, _plain_parts(first), _plain_parts(second)
+    if room > LARGEST_INT32 or left is None or right is None:
         return first + second if sign > 0 else first - second
-    result = with_data(first, np.empty(room))
-    result.indptr, result.indices = np.empty_like(first.indptr), np.empty(room, np.int32)
-    left, right, out = map(_record_of, (first, second, result))
-    count = _add_columns(first.shape[1], left.address, right.address, sign, out.address)
-    for part in (result.indices, result.data):
+    parts = starts, rows, values = np.empty_like(left[0]), np.empty(room, _INT32), np.empty(room)
+    count = _add_columns(len(starts) - 1, left, right, sign, parts)
+    for part in (rows, values):
         part.resize(count, refcheck=False)
+    result = with_data(first, values)
+    result.indptr, result.indices = starts, rows
     return result

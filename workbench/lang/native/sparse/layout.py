@@ -1,16 +1,8 @@
-"""The records of sparse matrices and their Cholesky factorisation. Everything is counted from 0."""
+"""The records of a sparse Cholesky factorisation. Everything is counted from 0."""
 
 from workbench.native.structs import Integer, Listed, Struct
 
 NOBODY = -1
-
-
-class Columns(Struct):
-    """The addresses of the three arrays of a matrix that is stored by columns."""
-
-    starts = Integer()
-    rows = Integer()
-    values = Integer()
 
 
 class Graph(Struct):
