@@ -240,12 +240,22 @@ def _pivoted(matrix: Operand) -> tuple[Operand, NDArray, float]:
     return factors, pivots, 0.0 if status else _estimated("gecon", _on_host(matrix), _on_host(factors))
 
 
+def _substituted_column(factors: NDArray, pivots: NDArray, column: NDArray) -> NDArray:
+    """For a complex one, the last bits from OpenBLAS's getrs depend on whether it has threads."""
+    substitute = lapack.wrapped("trsv", column.dtype)
+    swapped = lapack.wrapped("laswp", column.dtype)(column, pivots)[:, 0]
+    result: NDArray = substitute(factors, substitute(factors, swapped, lower=True, diag=True)).reshape(-1, 1)
+    return result
+
+
 def lu(matrix: Operand) -> Factors:
     factors, pivots, rcond = _pivoted(matrix)
 
     def substitute(sides: Operand) -> Operand:
         if type(sides) is Array and _is_long(*sides.shape):
             return _substituted("getrs", "N", factors, [tasks.dense(pivots.reshape(-1, 1) + 1, True)], sides)
+        if sides.shape[1] == 1 and sides.dtype.kind == "c":
+            return _substituted_column(_on_host(factors), pivots, _on_host(sides))
         return lapack.wrapped("getrs", sides.dtype)(_on_host(factors), pivots, _on_host(sides))[0]
 
     return Factors("lu", substitute, rcond)
