@@ -113,9 +113,16 @@ matrix = kron(speye(n), line) + kron(line, speye(n));
 end
 
 function work = solving(matrix)
-% The product makes a new matrix each time, so that neither runtime can use what it learnt of the last.
 side = scattered(size(matrix, 1));
-work = @() (2 * matrix) \ side;
+work = @() solve_afresh(matrix, side);
+end
+
+function x = solve_afresh(matrix, side)
+% The matrix has other values each time, so that neither runtime can use what it learnt of the last.
+persistent factor
+if isempty(factor), factor = 1; end
+factor = 4 * factor;
+x = (factor * matrix) \ (factor * side);
 end
 
 function y = last_state(slope, span, start)
