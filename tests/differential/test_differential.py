@@ -23,7 +23,8 @@ def assert_same(chosen, name):
 def test_on_1_2_and_8_workers():
     tally = assert_same(draw(programs(), 150, 1), "net")
     assert tally["ended in an error"] < 20
-    assert min(tally[path] for path in ("net", "base kernel", "fused", "split", "renamed", "caught an error")) > 10
+    paths = "net", "base kernel", "fused", "split", "shared pass", "renamed", "caught an error"
+    assert min(tally[path] for path in paths) > 10
 
 
 def test_in_compiled_loops():

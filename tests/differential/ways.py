@@ -87,6 +87,7 @@ def _settings(way, paths):
         (memory, "make_room", _refuse),
         (site, "FIRST_VISIT", 1 << 29),
         (processor, "_HOT_TIME", -1 if way.name == "specialised" else net.NEVER),
+        (processor, "_SHORTEST_PASS", 1 if way.jitter % 3 else processor._SHORTEST_PASS),
         (writes, "_rename", noted_rename),
         (net.state, "jitter", 0),
     ]
@@ -184,6 +185,8 @@ def _paths_since(first, way):
             yield "specialised kernel" if report.specialised else "base kernel"
             if report.pieces > 1 and way.workers > 1:
                 yield "split"
+            if segment.leader not in (layout.NONE, identity):
+                yield "shared pass"
             if Instructions(Plan(segment.plan).instructions).step_count > 1:
                 yield "fused"
         elif segment.kind == layout.COMMAND and segment.queue > 0:

@@ -15,6 +15,10 @@ while it waits) hold no GIL, and meet the issuer only through the Atomic fields.
    The one whose count takes `pieces_left` to zero finishes the segment.
 5. A sleeper raises its flag, then looks at the queue again; a pusher fills the queue, then looks
    at the flags. Whoever lowers a flag that is not its own releases that sleeper's lock.
+6. A kernel may *ride* in the pass of an earlier one, its *leader*. The issuer lists it after the last
+   rider, then adds RIDER to the counter of each of the leader's shares. So a runner that claims a piece
+   learns how many riders to run over it too, and the issuer learns which pieces the rider has missed.
+   The rider follows the last before it by an edge, and then runs those pieces itself.
 
 Times are nanoseconds on the clock of `time.perf_counter_ns`.
 """
@@ -46,6 +50,8 @@ DEPTH_GUESSES = 1024
 SCRATCH_BYTES = 1 << 19
 LONGEST_SMALL_STREAK = 24
 """A longer run of tiny segments is a scalar loop, which is better off waiting for its inputs once."""
+MOST_RIDERS = 15
+RIDER = 1 << 48
 CLOSED = -1
 NONE = -1
 
@@ -114,6 +120,7 @@ class Operand(Struct):
 
 
 class Edge(Struct):
+    producer = Integer()
     consumer = Integer()
     carries_size = Integer()
     next = Integer()
@@ -168,6 +175,10 @@ class Segment(Struct):
     tiles = Integer()
     tiles_per_piece = Integer()
     share_count = Integer()
+    share_ends = Words(MAX_SHARES)
+    row_length = Integer()  # unless 0, pieces are stretches of elements instead of tiles: see `tiling.snapped`
+    leader = Integer()  # the id of the kernel whose pass it is in, which may be its own; or NONE
+    next_rider = Integer()
     extent = Integer()  # the address of a double that will say how many elements there are
     extent_level = Integer()  # how many times that count has been cut into chunks
     last_consumer = Integer()
@@ -205,6 +216,7 @@ class Variant(Struct):
     estimate = Real()
     spent = Integer()
     reported_hot = Integer()
+    row_length = Integer()  # unless 0, the one that a reduction last needed in order to ride with it
     next = Integer()
 
 
@@ -222,6 +234,13 @@ class Span(Struct):
     id = Integer()
     started = Integer()
     finished = Integer()
+    pieces = Integer()
+
+
+class Ride(Struct):
+    """What one thread has done for a rider so far."""
+
+    time = Integer()
     pieces = Integer()
 
 
@@ -282,6 +301,7 @@ class Net(Struct):
     depths = Words(DEPTH_GUESSES)
     small_streak = Integer()  # launches in a row that were too small to be worth a segment
     small = Integer()  # see `settings.small`
+    shortest_pass = Integer()  # kernels of fewer elements neither ride nor lead
     booked_time = Atomic()
     time_limit = Integer()
     offload_floor = Integer()  # a kernel estimated above this is offered to the devices

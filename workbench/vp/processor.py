@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from workbench.vp import net, settings, threads
 from workbench.vp.device import Host
-from workbench.vp.layout import MAX_THREADS
+from workbench.vp.layout import CHUNK, MAX_THREADS
 from workbench.vp.placement import Placer
 from workbench.vp.trace import Trace
 
@@ -20,6 +20,8 @@ _TIME_AHEAD = 20_000_000
 _BYTES_AHEAD = 64 << 20
 # A kernel variant that has been given this much work is worth specialising.
 _HOT_TIME = 1_000_000
+# With fewer elements for each worker, arrays stay in its cache from one kernel to the next anyway.
+_SHORTEST_PASS = 8 * CHUNK
 _IDLE_POOL_BYTES = 32 << 20
 # Lanes need the GIL for a moment at each segment, and would otherwise wait 5 ms for it.
 _SWITCH_INTERVAL = 0.0002
@@ -86,7 +88,7 @@ class Processor:
         state, net.known.habits = net.state, id(self.placer.habits)
         state.time_limit, state.orphan_limit, state.hot_time = _TIME_AHEAD * self.workers, _BYTES_AHEAD, _HOT_TIME
         state.offload_floor, state.tracing = self.placer.floor(), self.trace is not None
-        state.small, state.is_quick = self.small, False
+        state.small, state.is_quick, state.shortest_pass = self.small, False, _SHORTEST_PASS * self.workers
         if self.trace:
             self.trace.begin()
         net.on_wait = self.trace.add_wait if self.trace else None

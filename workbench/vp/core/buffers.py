@@ -118,7 +118,7 @@ def tidy() -> bool:
     """Retire what has finished, and say whether there is room for another segment."""
     retire()
     empty_garbage()
-    return has_room()
+    return has_room(0)
 
 
 @native

@@ -9,7 +9,6 @@ from __future__ import annotations
 from workbench.native.cpython import allocate_zeroed
 from workbench.native.intrinsics import atomic_load, compare_and_swap, copy_bytes, fetch_add, now
 from workbench.native.jit import native, python_builtin
-from workbench.native.structs import Pointer
 from workbench.vp.core.pool import discard, free_orphans
 from workbench.vp.core.running import NEVER, dispatch, execute, learn_size
 from workbench.vp.core.state import is_pending, net_address, operand_of, segment_of
@@ -96,10 +95,11 @@ def label(identity: int, job: int) -> None:
 
 
 @native
-def has_room() -> bool:
+def has_room(harmless_bytes: int) -> bool:
+    """The orphans' bytes that are harmless do not count."""
     net = Net(net_address())
     in_flight = net.next_id - net.retired
-    if in_flight >= RING or (net.orphan_bytes > net.orphan_limit and in_flight > 1):
+    if in_flight >= RING or (net.orphan_bytes - harmless_bytes > net.orphan_limit and in_flight > 1):
         return False
     return in_flight < _ALWAYS_IN_FLIGHT or queued_time() < net.time_limit
 
@@ -113,7 +113,8 @@ def open_segment(kind: int, crew: int) -> Segment:
     report.id, report.pieces, report.worker, report.job = identity, 1, NONE, NONE
     report.started = report.continued = report.specialised = report.elements = report.producer_count = 0
     report.estimate = report.busy[0] = 0
-    segment.kind, segment.crew, segment.last_consumer = kind, crew, NONE
+    segment.kind, segment.crew, segment.last_consumer, segment.leader = kind, crew, NONE, NONE
+    segment.row_length = segment.next_rider = 0
     segment.queue = segment.payload = segment.variant = segment.extent = segment.orphans = segment.share_count = 0
     segment.on_enqueued[0] = segment.on_finished[0] = segment.finished[0] = segment.holds[0] = 0
     segment.unready[0] = segment.pieces_left[0] = 1
@@ -135,14 +136,15 @@ def variant_of(plan: Plan, signature: int) -> int:
 
 
 @native
-def _add_edge(consumers: Pointer, consumer: Segment, carries_size: bool) -> bool:
+def add_edge(producer: Segment, consumer: Segment, carries_size: bool) -> bool:
     """False where the list has closed, so there is nothing to wait for."""
-    net = Net(net_address())
+    net, same_queue = Net(net_address()), consumer.kind == COMMAND and producer.queue == consumer.queue
+    consumers = producer.on_enqueued if same_queue and not carries_size else producer.on_finished
     first = atomic_load(consumers)
     if first == CLOSED:
         return False
     edge = Edge(net.edges, net.next_edge % EDGE_COUNT)
-    edge.consumer, edge.carries_size, edge.next = consumer.address, carries_size, first
+    edge.producer, edge.consumer, edge.carries_size, edge.next = producer.address, consumer.address, carries_size, first
     fetch_add(consumer.unready, 1)
     # Only the issuer pushes, so the swap fails only if the list has just closed.
     if compare_and_swap(consumers, first, edge.address):
@@ -158,8 +160,7 @@ def _follow(segment: Segment, access: int) -> None:
     identity = Report(segment.report).id
     if producer.last_consumer != identity:
         producer.last_consumer = identity
-        same_queue = segment.kind == COMMAND and producer.queue == segment.queue
-        _add_edge(producer.on_enqueued if same_queue else producer.on_finished, segment, False)
+        add_edge(producer, segment, False)
 
 
 @native
@@ -224,11 +225,8 @@ def _record_access(segment: Segment, position: int) -> None:
 
 
 @native
-def issue(segment: Segment, size_block: int) -> bool:
-    """Put an open segment in the net. `size_block`, unless 0, will hold its number of elements and is written once.
-
-    Return true for a command that is ready now: the caller then holds it, and starts it itself.
-    """
+def enter(segment: Segment, size_block: int) -> None:
+    """Put an open segment in the net. `size_block`, unless 0, will hold its number of elements and is written once."""
     net, report = Net(net_address()), Report(segment.report)
     report.issued = report.sized = now()
     net.next_id += 1
@@ -238,7 +236,7 @@ def issue(segment: Segment, size_block: int) -> bool:
         count = Block(size_block)
         segment.extent, count.last_use, count.last_unsplit_use = count.data, report.id, report.id
         counter = count.last_write
-        if not (is_pending(counter) and _add_edge(segment_of(counter // MAX_OPERANDS).on_finished, segment, True)):
+        if not (is_pending(counter) and add_edge(segment_of(counter // MAX_OPERANDS), segment, True)):
             learn_size(segment)
     for position in range(segment.operand_count):
         if Operand(segment.operands, position).block:
@@ -246,9 +244,15 @@ def issue(segment: Segment, size_block: int) -> bool:
     for position in range(segment.operand_count):
         if Operand(segment.operands, position).block:
             _record_access(segment, position)
+
+
+@native
+def let_go(segment: Segment) -> bool:
+    """Take the issuer's count off `unready`. True for a command that is ready now: the caller holds and starts it."""
+    net, report = Net(net_address()), Report(segment.report)
     if fetch_add(segment.unready, -1) != 1:
         return False
-    report.ready = report.issued if not size_block else now()
+    report.ready = report.issued if report.id == net.next_id - 1 and not segment.extent else now()
     if segment.kind == COMMAND or (segment.kind == KERNEL and report.estimate < _INLINE_TIME):
         fetch_add(segment.holds, 1)
         if segment.kind == COMMAND:
@@ -257,3 +261,9 @@ def issue(segment: Segment, size_block: int) -> bool:
     else:
         dispatch(segment)
     return False
+
+
+@native
+def issue(segment: Segment, size_block: int) -> bool:
+    enter(segment, size_block)
+    return let_go(segment)

@@ -174,6 +174,18 @@ def _take_cooling(size_class: int) -> int:
 
 
 @native
+def cooling_bytes_for(size: int) -> int:
+    """The bytes of all cooling blocks, if a result of this size is small or will take one of them over; else 0."""
+    address, total, size_class = Net(net_address()).cooling, 0, _class_for(size)
+    fits = size < _COOLING_BYTES_PER_WORKER
+    while address:
+        block = Block(address)
+        address, total = block.next, total + (block.size if block.data else 0)
+        fits |= block.size_class == size_class and not Net(net_address()).failures
+    return total if fits else 0
+
+
+@native
 def new_block(size: int, may_queue: bool) -> int:
     """A block for `size` bytes, or 0. With `may_queue` it may be one that earlier kernels still use."""
     net = Net(net_address())

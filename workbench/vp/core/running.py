@@ -11,6 +11,7 @@ from workbench.native.intrinsics import (
     load_real,
     now,
     pause,
+    stack_words,
     words_at,
     yield_core,
 )
@@ -18,7 +19,7 @@ from workbench.native.jit import native, python_builtin, python_builtin_without_
 from workbench.native.structs import Pointer
 from workbench.vp.core.queues import FOREVER, backlog, pop, push, sleep, wake
 from workbench.vp.core.state import jitter_of, net_address, segment_of
-from workbench.vp.core.tiling import cut, move_dimension, run_tiles
+from workbench.vp.core.tiling import cut, move_dimension, run_stretch, run_tiles, snapped
 from workbench.vp.layout import (
     ACROSS,
     ALONG,
@@ -27,7 +28,9 @@ from workbench.vp.layout import (
     KERNEL,
     LANES,
     LOG_LENGTH,
+    MOST_RIDERS,
     NONE,
+    RIDER,
     WORKERS,
     Block,
     Crew,
@@ -36,6 +39,7 @@ from workbench.vp.layout import (
     Operand,
     Plan,
     Report,
+    Ride,
     Segment,
     Share,
     Span,
@@ -51,6 +55,8 @@ _SPINS_PER_LOOK = 32
 _YIELD_INTERVAL = 30_000
 # With a segment queued for every worker, one this short is better run whole.
 _SIDE_BY_SIDE_TIME = 250_000
+# So many elements of a dozen arrays fit in the second-level cache.
+_PASS_STEP = CHUNK
 
 
 @native
@@ -170,28 +176,70 @@ def _dawdle(chance: int) -> None:
 
 
 @native
-def _run_pieces(segment: Segment, thread: Thread, deadline: int, skip: bool) -> int:
+def _kernel_of(segment: Segment) -> int:
+    """Looked up for each piece, so that a long segment gains from a kernel that arrives meanwhile."""
+    kernel = atomic_load(Variant(segment.variant).kernel) if segment.variant else 0
+    if kernel and not Report(segment.report).specialised:
+        Report(segment.report).specialised = 1
+    return kernel if kernel else Plan(segment.plan).base_kernel
+
+
+@native
+def _run_pass(leader: Segment, piece: int, riders: int, scratch: int, rides: int) -> None:
+    """Take a piece through the leader and its first riders, a step at a time, so that they find it in the cache.
+
+    None is skipped for a failed input. Each inherits that in its own turn, or one before it might inherit it too.
+    """
+    report = Report(leader.report)
+    first = snapped(leader, report.elements * piece // report.pieces)
+    end = snapped(leader, report.elements * (piece + 1) // report.pieces)
+    while first < end:
+        stop, member, since = min(snapped(leader, first + _PASS_STEP), end) if riders else end, leader, 0
+        for number in range(riders + 1):
+            run_stretch(member, _kernel_of(member), first, stop, scratch)
+            since, began = now() if riders else 0, since
+            if number:
+                Ride(rides, number - 1).time += since - began
+                Ride(rides, number - 1).pieces += stop == end
+            member = Segment(member.next_rider)
+        first = stop
+
+
+@native
+def _log_rides(thread: Thread, leader: Segment, rides: int, finished: int) -> int:
+    """The turns of each rider become one span, at the end of the leader's. Return when the first of them starts."""
+    members, count = stack_words(), 0
+    while count < MOST_RIDERS and Ride(rides, count).pieces:
+        members[count] = Segment(members[count - 1]).next_rider if count else leader.next_rider
+        count += 1
+    for number in range(count - 1, -1, -1):
+        ride = Ride(rides, number)
+        log_span(thread, Segment(members[number]), finished - ride.time, finished, ride.pieces)
+        finished -= ride.time
+    return finished
+
+
+@native
+def _run_pieces(segment: Segment, thread: Thread, deadline: int, skip: bool, rides: int) -> int:
     """Run pieces until none is left to claim, and return how many. Past the deadline, leave the rest queued."""
     report = Report(segment.report)
-    kernel = Plan(segment.plan).base_kernel
     done = 0
     for turn in range(segment.share_count):
         share = (thread.number + turn) % segment.share_count
-        counter = Share(segment.shares, share).next_piece
-        end = report.pieces * (share + 1) // segment.share_count
-        while atomic_load(counter) < end:
-            piece = fetch_add(counter, 1)
+        counter, end = Share(segment.shares, share).next_piece, segment.share_ends[share]
+        while atomic_load(counter) % RIDER < end:
+            claim = fetch_add(counter, 1)
+            riders, piece = claim // RIDER, claim % RIDER
             if piece >= end:
                 break
-            # Looked up for each piece, so that a long segment gains from a kernel that arrives meanwhile.
-            if segment.variant and atomic_load(Variant(segment.variant).kernel):
-                kernel = atomic_load(Variant(segment.variant).kernel)
-                report.specialised = 1
             if Net(net_address()).jitter:
                 _dawdle(jitter_of(report.id + (piece + 1 << 20)))
-            first = piece * segment.tiles_per_piece
-            if not skip:
-                run_tiles(segment, kernel, first, min(first + segment.tiles_per_piece, segment.tiles), thread.scratch)
+            if segment.row_length:
+                _run_pass(segment, piece, riders, thread.scratch, rides)
+            elif not skip:
+                first = piece * segment.tiles_per_piece
+                last = min(first + segment.tiles_per_piece, segment.tiles)
+                run_tiles(segment, _kernel_of(segment), first, last, thread.scratch)
             done += 1
             if deadline != NEVER and done < report.pieces and now() > deadline:
                 dispatch(segment)
@@ -202,25 +250,28 @@ def _run_pieces(segment: Segment, thread: Thread, deadline: int, skip: bool) -> 
 @native
 def execute(segment: Segment, thread: Thread, deadline: int) -> int:
     """Run or help with a segment that the caller holds, let go of it, and return the next to run, or 0."""
-    report = Report(segment.report)
-    started = now()
+    report, rides = Report(segment.report), address_of(stack_words())
+    started, has_ridden_all = now(), False
     if report.started == 0:
         report.started, report.worker = started, thread.number
-        workers = Crew(Net(net_address()).crews, WORKERS)
-        if segment.kind == KERNEL and segment.share_count > 1:  # noqa: SIM102
+        workers, pieces = Crew(Net(net_address()).crews, WORKERS), segment.pieces_left[0]
+        has_ridden_all = pieces == 0
+        if segment.kind == KERNEL and min(pieces, segment.share_count) > 1:  # noqa: SIM102
             if report.estimate > _SIDE_BY_SIDE_TIME or backlog(workers) < workers.count:
-                push(workers, segment, min(report.pieces, workers.count) - 1)
+                push(workers, segment, min(pieces, workers.count) - 1)
     skip = inherit_failure(segment)
+    for number in range(MOST_RIDERS if segment.row_length else 1):
+        Ride(rides, number).time = Ride(rides, number).pieces = 0
     if segment.kind == KERNEL:
-        done = _run_pieces(segment, thread, deadline, skip)
+        done = _run_pieces(segment, thread, deadline, skip, rides)
     else:
         done = 1
         if not skip:
             _call_function(segment.call)
-    following = 0
+    following = finish(segment, started, segment.crew) if has_ridden_all else 0
     if done:
         finished = now()
-        log_span(thread, segment, started, finished, done)
+        log_span(thread, segment, started, _log_rides(thread, segment, rides, finished), done)
         if fetch_add(segment.pieces_left, -done) == done:
             following = finish(segment, finished, segment.crew)
     fetch_add(segment.holds, -1)

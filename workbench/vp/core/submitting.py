@@ -22,8 +22,9 @@ from workbench.native.objects import LOW_HALF, FloatObject, NumpyArray, PythonOb
 from workbench.vp.core.commands import issue_command, layout_key, may_follow, record_of
 from workbench.vp.core.copies import copy_on, drop_copies, make_spare, take_spare
 from workbench.vp.core.issuing import has_room, issue, open_segment, retire, variant_of
+from workbench.vp.core.passes import issue_in_pass, may_share_pass
 from workbench.vp.core.places import filed_under
-from workbench.vp.core.pool import empty_garbage, new_block, provide_memory
+from workbench.vp.core.pool import cooling_bytes_for, empty_garbage, new_block, provide_memory
 from workbench.vp.core.running import NEVER
 from workbench.vp.core.state import net_address, objects_address
 from workbench.vp.core.tiling import arrange, cut, run_tiles
@@ -178,12 +179,21 @@ def _follow_on_device(segment: Segment, habit: int, output: ArrayObject) -> int:
 
 
 @native
+def _has_room_for(plan: Plan, inputs: int, output: ArrayObject) -> bool:
+    """A loop that replaces its arrays needs no more memory however far it runs ahead, and its passes get longer."""
+    if has_room(0):
+        return True
+    size = integer_of(output.size) * plan.itemsizes[TupleObject(inputs).length]
+    return output.buffer == none() and has_room(cooling_bytes_for(size))
+
+
+@native
 def submit_kernel(
     plan: Plan, inputs: int, output: int, domain: int, axis: int, manner: int, extent: int, extent_level: int
 ) -> int:
     net = Net(net_address())
     retire()
-    if not has_room():
+    if not _has_room_for(plan, inputs, ArrayObject(output)):
         return NEEDS_ROOM
     segment = open_segment(KERNEL, WORKERS)
     report = Report(segment.report)
@@ -221,7 +231,10 @@ def submit_kernel(
     if turns_hot:
         variant.reported_hot, net.hot_variant = 1, variant.address
     segment.extent_level = extent_level
-    issue(segment, extent)
+    if extent or not may_share_pass(segment):
+        issue(segment, extent)
+    else:
+        issue_in_pass(segment)
     return 2 * report.id + turns_hot
 
 

@@ -127,12 +127,21 @@ def arrange(segment: Segment, axis: int) -> int:
 
 
 @native
-def _has_strided_row(segment: Segment) -> bool:
+def has_strided_row(segment: Segment) -> bool:
     for position in range(segment.operand_count):
         operand = Operand(segment.operands, position)
         if abs(operand.strides[0]) > operand.itemsize:
             return True
     return False
+
+
+@native
+def deal(segment: Segment, pieces: int) -> None:
+    Report(segment.report).pieces = segment.pieces_left[0] = pieces
+    segment.share_count = min(min(pieces, Crew(Net(net_address()).crews, WORKERS).count), MAX_SHARES)
+    for share in range(segment.share_count):
+        Share(segment.shares, share).next_piece[0] = pieces * share // segment.share_count
+        segment.share_ends[share] = pieces * (share + 1) // segment.share_count
 
 
 @native
@@ -158,7 +167,7 @@ def cut(segment: Segment, element_time: float) -> None:
     else:
         rows = max(min(height, CHUNK), 1) if segment.mode == ACROSS else 1
         tile_width = (target // rows // _ROW_MULTIPLE + 1) * _ROW_MULTIPLE
-        if height > 1 and _has_strided_row(segment):
+        if height > 1 and has_strided_row(segment):
             tile_width = min(tile_width, _STRIDED_ROW)
         elif segment.mode == ACROSS:
             tile_width = min(tile_width, _ACROSS_ROW)
@@ -173,32 +182,56 @@ def cut(segment: Segment, element_time: float) -> None:
     segment.tiles_per_piece = max(target // (tile_width * tile_height), 1)
     if report.estimate < SPLIT_TIME:
         segment.tiles_per_piece = max(segment.tiles, 1)
-    pieces = max((segment.tiles + segment.tiles_per_piece - 1) // segment.tiles_per_piece, 1)
-    report.pieces = segment.pieces_left[0] = pieces
-    segment.share_count = min(min(pieces, workers), MAX_SHARES)
-    for share in range(segment.share_count):
-        Share(segment.shares, share).next_piece[0] = pieces * share // segment.share_count
+    deal(segment, max((segment.tiles + segment.tiles_per_piece - 1) // segment.tiles_per_piece, 1))
+
+
+@native
+def _run_tile(
+    segment: Segment, kernel: int, column: int, row: int, plane: int, width: int, height: int, scratch: int
+) -> None:
+    cursors = address_of(stack_words())
+    output = segment.operand_count - 1
+    for position in range(segment.operand_count):
+        operand, cursor = Operand(segment.operands, position), Cursor(cursors, position)
+        cursor.step, cursor.row_step = operand.strides[0], operand.strides[1]
+        # Along the reduced dimension, the output has an element for each chunk.
+        along = column // CHUNK if position == output and segment.mode == ALONG else column
+        over = row // CHUNK if position == output and segment.mode == ACROSS else row
+        cursor.start = operand.start + along * cursor.step + over * cursor.row_step
+    for dimension in range(2, segment.rank):
+        plane, index = plane // segment.dims[dimension], plane % segment.dims[dimension]
+        for position in range(segment.operand_count):
+            Cursor(cursors, position).start += index * Operand(segment.operands, position).strides[dimension]
+    call(kernel, (segment.plan, cursors, width, height, segment.mode, scratch))
 
 
 @native
 def run_tiles(segment: Segment, kernel: int, first: int, end: int, scratch: int) -> None:
-    cursors = address_of(stack_words())
-    output = segment.operand_count - 1
     for tile in range(first, end):
         rest, across = tile // segment.tiles_wide, tile % segment.tiles_wide
         plane, down = rest // segment.tiles_high, rest % segment.tiles_high
         column, row = across * segment.tile_width, down * segment.tile_height
-        for position in range(segment.operand_count):
-            operand, cursor = Operand(segment.operands, position), Cursor(cursors, position)
-            cursor.step, cursor.row_step = operand.strides[0], operand.strides[1]
-            # Along the reduced dimension, the output has an element for each chunk.
-            along = across if position == output and segment.mode == ALONG else column
-            over = down if position == output and segment.mode == ACROSS else row
-            cursor.start = operand.start + along * cursor.step + over * cursor.row_step
-        for dimension in range(2, segment.rank):
-            plane, index = plane // segment.dims[dimension], plane % segment.dims[dimension]
-            for position in range(segment.operand_count):
-                Cursor(cursors, position).start += index * Operand(segment.operands, position).strides[dimension]
         width = min(segment.tile_width, segment.dims[0] - column)
         height = min(segment.tile_height, segment.dims[1] - row)
-        call(kernel, (segment.plan, cursors, width, height, segment.mode, scratch))
+        _run_tile(segment, kernel, column, row, plane, width, height, scratch)
+
+
+@native
+def snapped(segment: Segment, element: int) -> int:
+    """The last element up to this one where a stretch may begin: at a chunk of a row of `row_length`."""
+    if element >= Report(segment.report).elements:
+        return Report(segment.report).elements
+    return element - element % segment.row_length % CHUNK
+
+
+@native
+def run_stretch(segment: Segment, kernel: int, first: int, end: int, scratch: int) -> None:
+    """Elements are counted row by row. It must not be a reduction across rows."""
+    row_length, plane_height = segment.dims[0], segment.dims[1]
+    while first < end:
+        rest, column = first // row_length, first % row_length
+        plane, row = rest // plane_height, rest % plane_height
+        width = min(min(row_length - column, end - first), CHUNK if segment.mode == ALONG else row_length)
+        height = min((end - first) // width, plane_height - row) if width == row_length else 1
+        _run_tile(segment, kernel, column, row, plane, width, height, scratch)
+        first += width * height

@@ -86,6 +86,9 @@ def _add_bar(digest: Digest, identity: int, started: int, finished: int, pieces:
     if not digest.earliest[position] or started < digest.earliest[position]:
         digest.earliest[position] = started
         store_int32(digest.row_of[position] + _LANE, lane)
+        # A rider starts in its leader's pass, before it is ready to run alone.
+        times = words_at(digest.row_of[position])
+        times[4], times[5] = min(times[4], started), min(times[5], started)
 
 
 @native
