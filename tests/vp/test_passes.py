@@ -2,7 +2,6 @@
 
 import random
 
-import numpy as np
 import pytest
 from net_support import Gate, issue, segments
 from support import Bench, assert_same_bits

@@ -1,4 +1,4 @@
-"""Several outputs from one pass: a kernel rides with an earlier one over the same elements, while they are in the cache.
+"""Several outputs from one pass: a kernel rides with an earlier one, and finds its elements in the cache.
 
 Nothing waits for that. A rider joins a pass that is queued or under way, and runs what it has missed afterwards.
 """
