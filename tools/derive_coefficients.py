@@ -11,6 +11,8 @@ PRECISION = {"DOUBLE": 53, "SINGLE": 24}
 # The reduced arguments overshoot their ideal intervals a little, through rounding.
 EXP_RANGE = [-mp.log(2) / 2 * 1.001, mp.log(2) / 2 * 1.002]
 TRIG_RANGE = [0, (mp.pi / 4 * 1.01) ** 2]
+# The sine multiplies its polynomial's error by the square, so that may grow near 0.
+SINE_RANGE = [TRIG_RANGE[1] / 10, TRIG_RANGE[1]]
 WIDE_TRIG_RANGE = [0, (mp.pi / 2 * 1.005) ** 2]
 LOG_RANGE = [0, (3 - 2 * mp.sqrt(2)) ** 2 * 1.001]
 ATAN_RANGE = [0, mp.tan(mp.pi / 8) ** 2 * 1.001]
@@ -23,8 +25,9 @@ def of_square(function):
 POLYNOMIALS = {
     "exp": (lambda r: (mp.expm1(r) - r) / r**2, EXP_RANGE, 0.15),
     "precise_exp": (lambda r: (mp.expm1(r) - r - r**2 / 2) / r**3, EXP_RANGE, 0.1),
-    "sin": (of_square(lambda r: (mp.sin(r) - r) / r**3), TRIG_RANGE, 0.1),
-    "cos": (of_square(lambda r: (mp.cos(r) - 1 + r**2 / 2) / r**4), TRIG_RANGE, 0.1),
+    # These two take turns in one evaluation, so their bounds must give them equal degrees.
+    "sin": (of_square(lambda r: (mp.sin(r) - r) / r**3), SINE_RANGE, 0.15),
+    "cos": (of_square(lambda r: (mp.cos(r) - 1 + r**2 / 2) / r**4), TRIG_RANGE, 0.02),
     "wide_sin": (of_square(lambda r: (mp.sin(r) - r + r**3 / 6) / r**5), WIDE_TRIG_RANGE, 0.01),
     "log": (of_square(lambda s: (2 * mp.atanh(s) - 2 * s) / s**3), LOG_RANGE, 3),
     "precise_log": (of_square(lambda s: (2 * mp.atanh(s) - 2 * s - 2 * s**3 / 3) / s**5), LOG_RANGE, 0.2),
@@ -62,7 +65,6 @@ def constants(bits):
     yield "ln2", words(mp.log(2), [bits - 12, bits])
     yield "log2_e", words(1 / mp.log(2), [bits] * 2)
     yield "log10_e", words(1 / mp.log(10), [bits] * 2)
-    yield "sixth", words(mp.mpf(1) / 6, [bits] * 2)
     yield "two_thirds", words(mp.mpf(2) / 3, [bits] * 2)
 
 

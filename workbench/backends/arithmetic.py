@@ -192,5 +192,5 @@ def complex_divide(a: Complex, b: Complex) -> Complex:
 
 def complex_exp(z: Complex) -> Complex:
     size = exponential.exp(z.real)
-    imag = select(z.imag.equals(0), 0, size * trigonometric.sin_beside_cos(z.imag))
+    imag = select(z.imag.equals(0), 0, size * trigonometric.sin(z.imag))
     return make_complex(size * trigonometric.cos(z.imag), imag)

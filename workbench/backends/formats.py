@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from workbench.backends import coefficients
@@ -29,7 +29,11 @@ def format_of(x: Term) -> Format:
 
 
 def polynomial(name: str, x: Term) -> Term:
-    highest, *rest = format_of(x).constants[name]
+    return horner(format_of(x).constants[name], x)
+
+
+def horner(coefficients: Sequence[Term | float], x: Term) -> Term:
+    highest, *rest = coefficients
     total = x.like(highest)
     for coefficient in rest:
         total = fma(total, x, coefficient)

@@ -3,34 +3,28 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from workbench.backends.coefficients import TWO_OVER_PI
-from workbench.backends.formats import format_of, polynomial, through_double
+from workbench.backends.formats import format_of, horner, polynomial, through_double
 from workbench.backends.pairs import Pair, exact_product, exact_sum, ordered_sum, select_pair
 from workbench.backends.primitives import F32, F64, I64, U64, Term, copysign, fma, is_nan, lookup, rarely, select
 
 # Up to here three words of pi/2 reduce an argument to full precision.
 _MODERATE = {F64: 2.0**36, F32: 2.0**16}
-# Up to pi/2, lines in r² that are near enough to cos r and to (sin r - r) / r³ to weigh rounding errors by.
-_COSINE_SLOPE, _FIFTH_POWER_SLOPE = -0.42, 0.008
 
 _Quadrants = Callable[[Term, Pair], Term]
 """A function of the angle `quadrant * pi/2 + rest`."""
 
 
-def _less_multiple(size: Term, count: Term, quadrants: int) -> Pair:
-    """What is left of an angle after `count` steps of this many quadrants."""
-    first, second, third = (quadrants * word for word in format_of(size).constants["half_pi"])
-    middle = exact_product(count, -second)
-    rest = ordered_sum(fma(count, -first, size), middle.high)
-    return Pair(rest.high, fma(count, -third, rest.low + middle.low))
-
-
 def _reduce_moderate(size: Term) -> tuple[Term, Pair]:
     layout = format_of(size)
     shifted = fma(size, 2 / math.pi, layout.shifter)
-    return shifted.bits_as(layout.integer), _less_multiple(size, shifted - layout.shifter, 1)
+    count, (first, second, third) = shifted - layout.shifter, layout.constants["half_pi"]
+    middle = exact_product(count, -second)
+    rest = ordered_sum(fma(count, -first, size), middle.high)
+    return shifted.bits_as(layout.integer), Pair(rest.high, fma(count, -third, rest.low + middle.low))
 
 
 def _reduce_huge(size: Term) -> tuple[Term, Pair]:
@@ -56,13 +50,26 @@ def _reduce_huge(size: Term) -> tuple[Term, Pair]:
     return ((top + 2**61) >> 62).to(layout.integer), rest
 
 
-def _sine_and_cosine(rest: Pair) -> tuple[Pair, Pair]:
+class _Series(NamedTuple):
+    """`lead + (square * factor * polynomial(square) + correction)`, of the square of a reduced angle."""
+
+    lead: Term
+    factor: Term
+    correction: Term
+    coefficients: Sequence[Term]
+
+    def summed(self, square: Term) -> Pair:
+        return Pair(self.lead, fma(square * self.factor, horner(self.coefficients, square), self.correction))
+
+
+def _sine_and_cosine(rest: Pair) -> tuple[Term, _Series, _Series]:
+    """After the square."""
     r, low = rest.high, rest.low
     square, less_half = r * r, -0.5 * r
     lead = fma(less_half, r, 1)
-    sine = Pair(r, fma(square * r, polynomial("sin", square), low * lead))
-    tail = fma(square * square, polynomial("cos", square), fma(-r, low, fma(less_half, r, 1 - lead)))
-    return sine, Pair(lead, tail)
+    sine, cosine = ([r.like(one) for one in format_of(r).constants[name]] for name in ("sin", "cos"))
+    correction = fma(-r, low, fma(less_half, r, 1 - lead))
+    return square, _Series(r, r, low * lead, sine), _Series(lead, square, correction, cosine)
 
 
 def _flip_sign(value: Term, sign_in_top_bit: Term) -> Term:
@@ -71,58 +78,40 @@ def _flip_sign(value: Term, sign_in_top_bit: Term) -> Term:
     return flipped.bits_as(value.dtype)
 
 
-def sine_in_quadrant(quadrant: Term, rest: Pair) -> Term:
-    sine, cosine = _sine_and_cosine(rest)
-    value = select((quadrant & 1).equals(0), sine.rounded(), cosine.rounded())
+def _sine_in_quadrant(quadrant: Term, rest: Pair) -> Term:
+    """Choosing the terms first leaves one polynomial to evaluate, and other units than the multipliers can choose."""
+    (square, sine, cosine), is_even = _sine_and_cosine(rest), (quadrant & 1).equals(0)
+    terms = (select(is_even, *pair) for pair in zip(sine[:3], cosine[:3], strict=True))
+    coefficients = [select(is_even, *pair) for pair in zip(sine.coefficients, cosine.coefficients, strict=True)]
+    value = _Series(*terms, coefficients).summed(square).rounded()
     return _flip_sign(value, quadrant << (8 * quadrant.dtype.itemsize - 2))
 
 
 def _cosine_in_quadrant(quadrant: Term, rest: Pair) -> Term:
-    return sine_in_quadrant(quadrant + 1, rest)
+    return _sine_in_quadrant(quadrant + 1, rest)
 
 
 def _tangent_in_quadrant(quadrant: Term, rest: Pair) -> Term:
-    sine, cosine = (ordered_sum(pair.high, pair.low) for pair in _sine_and_cosine(rest))
+    square, *series = _sine_and_cosine(rest)
+    sine, cosine = (ordered_sum(pair.high, pair.low) for pair in (one.summed(square) for one in series))
     is_even = (quadrant & 1).equals(0)
     return (select_pair(is_even, sine, -cosine) / select_pair(is_even, cosine, sine)).rounded()
 
 
-def _moderate_sine(size: Term) -> Term:
-    """From the nearest multiple of pi, so that one polynomial serves, with its cubic term in twice the precision."""
-    layout = format_of(size)
-    shifted = fma(size, 1 / math.pi, layout.shifter)
-    rest = _less_multiple(size, shifted - layout.shifter, 2)
-    r, (sixth, sixth_low) = rest.high, layout.constants["sixth"]
-    square = exact_product(r, r)
-    cube = exact_product(square.high, r)
-    lead = fma(cube.high, -sixth, r)
-    small = fma(
-        fma(square.low, r, cube.low), fma(square.high, _FIFTH_POWER_SLOPE, -sixth), fma(cube.high, -sixth, r - lead)
-    )
-    small = fma(rest.low, fma(square.high, _COSINE_SLOPE, 1), small)
-    value = lead + fma(cube.high, fma(square.high, polynomial("wide_sin", square.high), -sixth_low), small)
-    return _flip_sign(value, shifted.bits_as(layout.integer) << (8 * size.dtype.itemsize - 1))
-
-
-def _periodic(
-    in_quadrant: _Quadrants, is_odd: bool, of_moderate: Callable[[Term], Term] | None = None
-) -> Callable[[Term], Term]:
+def _periodic(in_quadrant: _Quadrants, is_odd: bool) -> Callable[[Term], Term]:
     def of_huge(size: Term) -> Term:
         return in_quadrant(*_reduce_huge(size))
 
     def function(x: Term) -> Term:
         size = abs(x)
         is_huge = (size > _MODERATE[x.dtype]) & (size < math.inf)
-        usual = of_moderate(size) if of_moderate else in_quadrant(*_reduce_moderate(size))
-        value = rarely(is_huge, of_huge, (size,), usual)
+        value = rarely(is_huge, of_huge, (size,), in_quadrant(*_reduce_moderate(size)))
         return _flip_sign(value, x.bits_as(format_of(x).integer)) if is_odd else value
 
     return function
 
 
-sin = _periodic(sine_in_quadrant, is_odd=True, of_moderate=_moderate_sine)
-sin_beside_cos = _periodic(sine_in_quadrant, is_odd=True)
-"""It shares nearly all its work with the cosine of the same angle."""
+sin = _periodic(_sine_in_quadrant, is_odd=True)
 cos = _periodic(_cosine_in_quadrant, is_odd=False)
 tan = _periodic(_tangent_in_quadrant, is_odd=True)
 
