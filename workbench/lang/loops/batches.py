@@ -30,6 +30,7 @@ WORTH_SPREADING = 200_000
 _BATCH_COST, _COPY_TIME_PER_BYTE = 4_000, 0.15
 # Beyond one batch for each worker, more only even out the load.
 _SHORTEST_EXTRA_BATCH, _MOST_PER_WORKER = 150_000, 16
+_TAPERED_PER_WORKER = 4
 _MOST_FAILURES, _MOST_KEPT_BYTES = 2, 64 << 20
 # Batches ask seldom whether to go on, since each must take the GIL to ask.
 _TANK = 1_000_000_000
@@ -88,7 +89,7 @@ class Batches:
         words = self._prepare(main, count)
         parts = [_blank_parts(main, slot, words) for slot in overwritten]
         first, end = main.words[self._first + TAKEN], main.words[self._first + COUNT]
-        bounds = [first + (end - first) * number // count for number in range(count + 1)]
+        bounds = _bounds(first, end, count)
         words[:, self._first + TAKEN], words[:, self._first + COUNT] = bounds[:-1], bounds[1:]
         self._is_stopping, has_ended = False, False
         try:
@@ -147,6 +148,12 @@ class Batches:
         return (
             STOP if self._is_stopping or self._has_failed() or net.stop_requests or self._debugger.is_wanted else GO_ON
         )
+
+
+def _bounds(first: int, end: int, count: int) -> list[int]:
+    """Where each worker has several batches they shorten steadily, so that all finish at nearly the same time."""
+    power, spare = 2 if count >= _TAPERED_PER_WORKER * net.crews[WORKERS].count else 1, end - first - count
+    return [end - left - spare * left**power // count**power for left in range(count, -1, -1)]
 
 
 def _blank_parts(main: State, slot: Slot, words: NDArray) -> NDArray:

@@ -6,13 +6,14 @@ import contextlib
 import itertools
 import math
 import operator
+import re
 import struct
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from workbench.lang.loops import outlining
 from workbench.native import loader
-from workbench.native.structs import WORD
+from workbench.native.structs import CACHE_LINE, WORD
 from workbench.vp.device import ScalarFunction
 from workbench.vp.ir import DType, Operation
 
@@ -39,7 +40,10 @@ _FOLDS = {
 }
 _RELATIONS = {"eq": operator.eq, "ne": operator.ne, "slt": operator.lt, "sle": operator.le}
 _ATTRIBUTES = 'nounwind "prefer-vector-width"="512" "min-legal-vector-width"="512"'
-
+# Or vectors that are spilled to the stack would straddle cache lines. A routine's calls are too frequent to pay for it.
+_ALIGNED = f"{_ATTRIBUTES} alignstack({CACHE_LINE})"
+_ELEMENT_READ = re.compile(r"(%\w+) = getelementptr (double|float), .*\n%\w+ = load \2, ptr \1$", re.MULTILINE)
+_FETCHED_AHEAD = 1024  # bytes
 
 MUST_FAIL = "an operation that must fail"
 
@@ -90,7 +94,7 @@ class Code:
         self._is_in_kernel = False
 
     def text(self) -> str:
-        header = f"define void @{ENTRY}(ptr noalias %state, ptr noalias %small) {_ATTRIBUTES} {{"
+        header = f"define void @{ENTRY}(ptr noalias %state, ptr noalias %small) {_ALIGNED} {{"
         lines = [*self._declarations, header, *self._pointers, *self._prologue, *self.lines, "}"]
         for symbol, body in self._routines.items():
             parameters = "ptr noalias %state, ptr noalias %small, ptr %stack, i64 %depth, ptr noalias %record"
@@ -138,7 +142,7 @@ class Code:
         finally:
             (self.lines, self._prologue, self.failure), self._is_in_kernel = outer, False
         symbol, values = self.label(), outlining.captured(body)
-        self.kernels += outlining.definition(symbol, values, body, _ATTRIBUTES)
+        self.kernels += outlining.definition(symbol, values, body, _ALIGNED)
         context = self.on_entry(f"alloca [{(1 + len(values)) * outlining.VALUE_WORDS} x i64]")
         for number, (name, kind) in enumerate([("0", "i64"), *values.items()]):
             place = self.let(f"getelementptr i64, ptr {context}, i64 {number * outlining.VALUE_WORDS}")
@@ -272,6 +276,19 @@ class Code:
         finally:
             self._trouble = None
         self.require(self.negation(self.let(f"load i1, ptr {trouble}")))
+
+    @contextlib.contextmanager
+    def prefetching(self, count: int) -> Iterator[None]:
+        """Of the code written here, only this is left: `count` elements are fetched some way beyond each that it reads."""
+        first, trouble, self._trouble = len(self.lines), self._trouble, self.on_entry("alloca i1")
+        try:
+            yield
+        finally:
+            self._trouble = trouble
+        for pointer, kind in _ELEMENT_READ.findall("\n".join(self.lines[first:])):
+            for offset in range(_FETCHED_AHEAD, _FETCHED_AHEAD + count * (8 if kind == "double" else 4), CACHE_LINE):
+                line = self.let(f"getelementptr i8, ptr {pointer}, i64 {offset}")
+                self.intrinsic("prefetch.p0", "void", ("ptr", line), ("i32", 0), ("i32", 3), ("i32", 1))
 
     @contextlib.contextmanager
     def over(self, dims: Sequence[Count]) -> Iterator[list[Count]]:

@@ -180,6 +180,10 @@ class Reductions(Ranges):
             code.store(dtype, first, sums, lane)
         rows = code.integer("udiv", width, LANES)
         with code.counting(rows) as row:
+            if weight >= _HEAVY:
+                # So long a formula hides the next loads from the processor.
+                with code.prefetching(LANES):
+                    element(code.multiply(row, LANES))
             fold_row(code.multiply(row, LANES), LANES)
         fold_row(code.multiply(rows, LANES), code.integer("urem", width, LANES))
         with code.counting(LANES, width=LANES) as lane:
