@@ -19,8 +19,10 @@ def traced_events(session: Session) -> list[dict]:
 
 
 def report(name: str, arguments: argparse.Namespace) -> None:
-    session = Session(device=arguments.device, trace=True, stdout=io.StringIO())
-    session.eval(f"addpath('{HERE}'); measure('{name}', {arguments.scale}, 3, {arguments.warm});")
+    # What placement learns holds for the whole process, and a trace of seconds of work takes a minute to export.
+    for is_traced, repeats, seconds in ((False, 3, arguments.warm), (True, 1, 0)):
+        session = Session(device=arguments.device, trace=is_traced, stdout=io.StringIO())
+        session.eval(f"addpath('{HERE}'); measure('{name}', {arguments.scale}, {repeats}, {seconds});")
     settled = max((event["args"]["id"] for event in traced_events(session)), default=-1)
     session.eval(f"{name}({arguments.scale});")
     events = [event for event in traced_events(session) if event["args"]["id"] > settled]

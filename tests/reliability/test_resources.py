@@ -117,6 +117,7 @@ def test_a_disk_that_fills_during_a_write_leaves_the_old_file_whole(bench):
 
 def test_a_kernel_that_the_driver_cannot_build_runs_on_the_cpu(monkeypatch, capsys):
     device = OpenCLDevice("spoilt", discovery.usable(gpus_only=False)[0].device._device)
+    monkeypatch.setattr(device._builder, "_load", lambda _: None)
     render = kernels.render
     monkeypatch.setattr(kernels, "render", lambda variety: f"{render(variety)} this is not C")
     bench = bench_with(device, is_forced=True)

@@ -72,6 +72,18 @@ def test_a_costly_operand_that_broadcasting_would_repeat_is_computed_once():
     assert [one.operations for one in segments(bench, "tanh")] == [["tanh"], ["times"]]
 
 
+def test_an_expression_of_constants_is_never_stored():
+    bench, sequential = Bench(trace=True), Bench(sequential=True)
+    fills = "a = 100 * ones(5000, 2, 'single') + 1; b = 1i * ones(1, 2000); c = int8(300 * ones(40)); d = ~zeros(40);"
+    for _ in range(2):
+        bench.eval(fills)
+    assert not bench.trace.segments
+    for one in (bench, sequential):
+        one.eval(fills + " e = b * 1i; f = a; f(3) = 7; g = [isreal(b), isreal(e)];")
+    for name in "abcdefg":
+        assert_same_bits(bench[name], sequential[name])
+
+
 def test_a_write_renames_instead_of_waiting_for_a_reader():
     bench = Bench(trace=True, workers=2)
     bench.eval("x = rand(5000, 1);")

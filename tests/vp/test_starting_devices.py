@@ -3,8 +3,13 @@
 import threading
 
 import pytest
+from net_support import PATIENCE
 
-from workbench.backends.opencl import discovery, platforms
+from workbench.backends.opencl import building, discovery, platforms
+from workbench.backends.opencl.device import OpenCLDevice
+from workbench.vp.device import Variety
+from workbench.vp.ir import Program
+from workbench.vp.layout import MAP
 
 
 @pytest.fixture
@@ -40,3 +45,28 @@ def test_a_search_that_finds_no_gpu_starts_nothing_later(start, monkeypatch):
     monkeypatch.setattr(discovery, "usable", lambda gpus_only: [])
     discovery._look()
     assert not start()
+
+
+def test_a_gpu_loads_the_kernels_of_its_last_run_before_they_are_asked_for(monkeypatch, tmp_path):
+    real = discovery.usable(gpus_only=False)[0].device
+    monkeypatch.setenv("WORKBENCH_CACHE", str(tmp_path))
+    monkeypatch.setattr(platforms, "is_gpu", lambda _: True)
+    monkeypatch.setattr(OpenCLDevice, "_known_rates", lambda _: real.rates)
+    used, other = (
+        Variety(Program(("float32",), ((name, (0,)),), None), MAP, 2, (False,)) for name in ("abs", "negate")
+    )
+
+    def settled(device):
+        idle = threading.Event()
+        device._builder._in_background(building._EXPECTED, idle.set)
+        assert idle.wait(PATIENCE)
+        return device
+
+    first, builds = OpenCLDevice("first run", real._device), []
+    assert first.kernel(used, False, builds.append) is None
+    settled(first)
+    again = settled(OpenCLDevice("second run", real._device))
+    assert again.kernel(used, False, builds.append) is not None
+    assert again.kernel(other, False, builds.append) is None
+    settled(again)
+    assert [build.from_cache for build in builds] == [False, True, False]

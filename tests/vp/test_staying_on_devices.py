@@ -7,6 +7,7 @@ from support import Bench, assert_same_bits
 
 from workbench.backends.opencl.device import OpenCLDevice
 from workbench.profiling.kernel_text import kernel_text
+from workbench.vp import jobs
 from workbench.vp.device import DeviceError
 
 
@@ -135,3 +136,21 @@ def test_a_device_whose_first_result_went_home_is_tried_again():
     devices = [one.device for one in segments(bench, "tanh(x)") if one.kind == "kernel"]
     assert (devices[0], devices[-1]) == ("gpu0", "gpu0")
     assert "cpu" in devices
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "R = sin(X) + 1i * X(1, :);",
+        "R = X(end:-1:1, :) > 0.5;",
+        "R = X + 0; R(2:end, :) = X(2:end, :) * 2; R(1:3100, 2:end) = 7;",
+        "R = single(X(:)) + randn(numel(X), 1, 'single');",
+        "R = X(:) + randn(numel(X), 1);",
+        "R = X(2:end, 1:2) .* reshape(1:3, 1, 1, 3);",
+    ],
+)
+def test_work_items_that_take_several_elements_cover_each_row_once(statement, monkeypatch):
+    monkeypatch.setattr(jobs, "FEWEST_WIDE", 1)
+    monkeypatch.setattr(jobs, "_layouts", {})
+    assert_same_on_device(f"X = rand(3301, 3);\n{statement}")
+    assert any(layout.variety.per_item > 1 for layout in jobs._layouts.values())

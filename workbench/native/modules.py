@@ -55,7 +55,7 @@ ALL = (NET, LOOPS, FAST_PATHS, SMALL_PATHS, INTERPRETER, BULK, SPARSE, DIGEST, I
 
 @functools.cache
 def source_digest(module: NativeModule) -> str:
-    files = (_digest_of_files(pattern) for pattern in ("native/*.py", *module.sources))
+    files = (digest_of_files(pattern) for pattern in ("native/*.py", *module.sources))
     return cache.digest(target.fingerprint(), _numba_release(), *files)
 
 
@@ -114,7 +114,7 @@ def _entry(module: NativeModule) -> str:
 
 
 @functools.cache
-def _digest_of_files(pattern: str) -> str:
+def digest_of_files(pattern: str) -> str:
     return cache.digest(*(file.read_bytes() for file in sorted(_PACKAGE.glob(pattern))))
 
 

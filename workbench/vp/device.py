@@ -93,6 +93,7 @@ class Variety(NamedTuple):
     # Unless empty, this reduction is like a matrix product, and these inputs are the same in every plane of rank 3.
     shared_by_planes: tuple[bool, ...] = ()
     is_running: bool = False  # it stores every step of its reduction, from left to right, as cumsum does
+    per_item: int = 1  # how many elements of a row each work item computes, where it reduces nothing
 
 
 class Driver(NamedTuple):

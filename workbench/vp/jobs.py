@@ -12,7 +12,7 @@ from workbench.vp.device import Variety
 from workbench.vp.device_layout import Copy
 from workbench.vp.forms import F64
 from workbench.vp.launch import Kernel
-from workbench.vp.layout import ACROSS, NONE, WORKERS, Block, Operand, Plan, Report, Segment, Variant
+from workbench.vp.layout import ACROSS, MAP, NONE, WORKERS, Block, Operand, Plan, Report, Segment, Variant
 
 # Memory, not the cores, limits a kernel that all of them run.
 PARALLEL_EFFICIENCY = 0.8
@@ -28,6 +28,8 @@ _ROUND_TRIP = 500_000
 _FORGIVING = 0.98
 # Tiles pay where reading is the work, and where enough of them are left to fill a GPU.
 _HEAVIEST_TILED, FEWEST_TILED, _THINNEST_TILED = 16, 1 << 18, 16
+# A work item takes several elements of a long row, to share its start and overlap its loads, if enough items are left.
+_PER_ITEM, FEWEST_WIDE, _SHORTEST_WIDE_ROW, _HEAVIEST_WIDE = 4, 1 << 21, 3 << 10, 300
 # A kernel that reads less than this part of a buffer says nothing of where the whole belongs.
 _SLIVER = 16
 
@@ -67,9 +69,10 @@ class Layout:
             not is_constant and Operand(_draft.operands, position).strides[2] == 0
             for position, is_constant in enumerate(constants if is_tiled else ())
         )
-        self.variety = Variety(
-            kernel.plan.program, self.variant.signature, rank, constants, shared if any(shared) else (), is_running
-        )
+        is_wide = _draft.mode == MAP and self.elements >= FEWEST_WIDE and self.dims[0] >= _SHORTEST_WIDE_ROW
+        is_wide = is_wide and kernel.plan.weight <= _HEAVIEST_WIDE
+        details = shared if any(shared) else (), is_running, _PER_ITEM if is_wide else 1
+        self.variety = Variety(kernel.plan.program, self.variant.signature, rank, constants, *details)
 
 
 _layouts: dict[int, Layout] = {}

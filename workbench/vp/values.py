@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import weakref
 
+import numpy as np
+
 from workbench.vp import launch, net, residency, threads
-from workbench.vp.array import FREE, Array, NDArray, block_behind, empty
+from workbench.vp.array import FREE, ONE, Array, NDArray, block_behind, empty
+from workbench.vp.forms import F64
 from workbench.vp.launch import store
 from workbench.vp.layout import NONE
 
@@ -68,11 +71,23 @@ def detach(view: Array) -> None:
 def keep(array: Array) -> Array:
     """Make an array fit to be held for long: computed once, and not pinning a buffer much larger than itself."""
     if array.leaves is not None:
-        if array.uses >= 0:
+        if array.uses < 0:
+            return array
+        if array.domain is None and Array not in map(type, array.leaves):
+            _become_fill(array)
+        else:
             store(array)
     elif array.strides is not None or 2 * array.size * array.dtype.itemsize < block_behind(array).size:
         detach(array)
     return array
+
+
+def _become_fill(recipe: Array) -> None:
+    """Of one that has only constants, such as `100 * ones(n, 1)`. It then needs no memory, on any device."""
+    element = np.empty(ONE, recipe.dtype)
+    net.run_now(recipe.form.make_plan().address, recipe.leaves, element, ONE, -1)
+    recipe.form, recipe.leaves = recipe.form.leaf, (element.item() if recipe.dtype == F64 else element,)
+    recipe.uses = FREE
 
 
 def defer(array: Array, statement: object, uses: int) -> Array:

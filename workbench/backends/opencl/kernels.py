@@ -40,6 +40,8 @@ def item_count(variety: Variety, dims: Sequence[int]) -> int:
         return -(-dims[0] // _TILE_WIDTH) * _chunks(dims[1]) * -(-rest // _TILE_DEPTH) * GROUP
     if mode == ALONG:
         return _round_up(_chunks(dims[0]) * dims[1] * rest, _ROWS_PER_GROUP) * LANES
+    if variety.per_item > 1:
+        return -(-dims[0] // (variety.per_item * GROUP)) * dims[1] * rest * GROUP
     rows = _chunks(dims[1]) if mode == ACROSS else dims[1]
     return _round_up(dims[0] * rows * rest, GROUP)
 
@@ -67,7 +69,9 @@ class _Kernel:
 
     def rendered(self) -> str:
         fold = self._lowered.fold
-        if fold is None:
+        if self._variety.per_item > 1:
+            self._map_several(self._variety.per_item)
+        elif fold is None:
             self._find_position("get_global_id(0)", "d0", "d1")
             self._lines.append("if (!is_live) return;")
             self._store("i0", "i1", self._element("i0", "i1"))
@@ -136,6 +140,19 @@ class _Kernel:
     def _store(self, column: str, row: str, value: Sequence[str]) -> None:
         kind = c_type(self._lowered.output_type)
         self._lines.append(f"out[{self._offset(self._output, column, row)}] = ({kind})({', '.join(value)});")
+
+    def _map_several(self, count: int) -> None:
+        """All loads come before the stores, so that they overlap. A row's last group reaches back to be full."""
+        width, kind = count * GROUP, c_type(self._lowered.output_type)
+        self._find_position("get_group_id(0)", f"(d0 + {width - 1}) / {width}", "d1")
+        self._lines.append(f"const int me = get_local_id(0), overlap = max((i0 + 1) * {width} - d0, 0L);")
+        self._lines.append(f"const long first = i0 * {width} - overlap + me;")
+        for step in range(0, width, GROUP):
+            self._lines.append(f"{kind} result{step}; {{")
+            self._lines.append(f"result{step} = ({kind})({', '.join(self._element(f'(first + {step})', 'i1'))}); }}")
+        for step in range(0, width, GROUP):
+            self._lines.append(f"if (me + {step} >= overlap)")
+            self._store(f"(first + {step})", "i1", [f"result{step}"])
 
     def _declare_state(self, fold: Fold, prefix: str = "state") -> list[str]:
         initial = self._source.evaluate(fold.initial, {}, self._lines)

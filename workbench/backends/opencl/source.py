@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 
-from workbench.backends.primitives import BOOL, F64, DType, Term, part_type, schedule
+from workbench.backends.primitives import BOOL, F64, U64, DType, Term, part_type, schedule
 
 _INTEGER_NAMES = {1: "char", 2: "short", 4: "int", 8: "long"}
 _OPERATORS = {"add": "+", "sub": "-", "mul": "*", "div": "/", "rem": "%", "and": "&", "or": "|", "xor": "^"}
@@ -71,6 +71,9 @@ class Source:
         primitive, dtype = term.primitive, term.dtype
         if primitive == "rem" and dtype.kind == "f":
             return f"fmod({', '.join(values)})"
+        if primitive == "mul" and dtype == U64 and all(map(_fits_32_bits, term.arguments)):
+            # NVIDIA's compiler would add in the products of the upper halves.
+            return f"upsample(mul_hi((uint){values[0]}, (uint){values[1]}), (uint){values[0]} * (uint){values[1]})"
         if primitive in _WRAPPING and dtype.kind in "iu":
             # Signed overflow is undefined in C, and narrow types are promoted to signed.
             wide = "ulong" if dtype.itemsize == 8 else "uint"
@@ -119,6 +122,12 @@ class Source:
             header = f"__attribute__((noinline)) {c_type(result.dtype)} {name}({listed}) {{"
             self._helpers.append("\n".join([header, *lines, f"return {value};", "}"]))
         return self._names[definition, dtypes]
+
+
+def _fits_32_bits(term: Term) -> bool:
+    if term.primitive == "and":
+        return any(map(_fits_32_bits, term.arguments))
+    return term.primitive == "constant" and int(term.detail) < 2**32
 
 
 def _literal(term: Term) -> str:

@@ -279,7 +279,7 @@ class Code:
 
     @contextlib.contextmanager
     def prefetching(self, count: int) -> Iterator[None]:
-        """Of the code written here, only this is left: `count` elements are fetched some way beyond each that it reads."""
+        """The code written here only has `count` elements fetched, some way beyond each one that it reads."""
         first, trouble, self._trouble = len(self.lines), self._trouble, self.on_entry("alloca i1")
         try:
             yield

@@ -44,7 +44,7 @@ from workbench.native.cpython import (
 )
 from workbench.native.intrinsics import address_of, call, load_real, stack_words, store_real
 from workbench.native.jit import Object, native, python_builtin
-from workbench.native.objects import FloatObject, NumpyArray, PythonObject
+from workbench.native.objects import FloatObject, NumpyArray, PythonObject, TupleObject
 from workbench.native.structs import Pointer
 from workbench.vp.core.arrays import fuse
 from workbench.vp.core.state import objects_address
@@ -228,6 +228,11 @@ def join(bound: Object, arguments: Pointer, count: int) -> Object:
 @native
 def _store(store: int, array: ArrayObject) -> bool:
     if array.leaves == none() or integer_of(array.uses) < 0:
+        return False
+    leaves, arrays = TupleObject(array.leaves), 0
+    for position in range(leaves.length):
+        arrays += PythonObject(leaves.items[position]).kind == Objects(objects_address()).array_type
+    if not arrays:
         return False
     given = stack_words()
     given[0], given[1] = array.address, Objects(objects_address()).no_note
