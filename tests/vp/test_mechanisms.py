@@ -74,7 +74,7 @@ def test_a_costly_operand_that_broadcasting_would_repeat_is_computed_once():
 
 def test_an_expression_of_constants_is_never_stored():
     bench, sequential = Bench(trace=True), Bench(sequential=True)
-    fills = "a = 100 * ones(5000, 2, 'single') + 1; b = 1i * ones(1, 2000); c = int8(300 * ones(40)); d = ~zeros(40);"
+    fills = "a = 100 * ones(5000, 2, 'single') + 1; b = 1i * ones(1, 2000); c = int8(300 * ones(40)); d = ones(40) > 0;"
     for _ in range(2):
         bench.eval(fills)
     assert not bench.trace.segments

@@ -35,24 +35,29 @@ class Factors(NamedTuple):
     rcond: float
 
 
-class _LastFactors:
-    """Time-stepping loops solve with one matrix again and again. While it is held here, nothing can change it."""
-
-    matrix: Array | None = None
-    factors: Factors | None = None
-
-
 def _on_host(item: Operand) -> NDArray:
     return fetch(item) if type(item) is Array else item
 
 
-def _are_equal(kept: Array | None, matrix: Array) -> bool:
+def _are_equal(kept: Array, matrix: Array) -> bool:
     """A loop may form it anew each time, as in (eye(n) - dt * A) \\ u."""
-    if kept is None or (kept.shape, kept.dtype) != (matrix.shape, matrix.dtype):
+    if (kept.shape, kept.dtype) != (matrix.shape, matrix.dtype):
         return False
     expressions.prepare_for_reuse(matrix)
     old, new = fetch(kept), fetch(matrix)
     return bool((old.diagonal() == new.diagonal()).all() and (old == new).all())
+
+
+def _kept_factors(matrix: Array) -> Factors:
+    """Time-stepping loops solve with one matrix again and again. While it is held here, nothing can change it."""
+    keepsakes = runtime.current().keepsakes
+    last, factors = keepsakes.pop("full system", (None, None))
+    # With a singular matrix, even the sign of a zero shows.
+    if factors is None or not (last is matrix or (factors.rcond and _are_equal(last, matrix))):
+        del last, factors
+        factors = factorise(matrix)
+    keepsakes["full system"] = matrix, factors
+    return factors  # type: ignore[no-any-return]
 
 
 def solve(matrix: Operand, sides: Operand) -> Operand:
@@ -60,17 +65,7 @@ def solve(matrix: Operand, sides: Operand) -> Operand:
     order = matrix.shape[0]
     if order != matrix.shape[1]:
         return least_squares(_on_host(matrix), _on_host(sides))[0]
-    if type(matrix) is Array and order <= _LARGEST_KEPT_ORDER:
-        last = runtime.current().state(_LastFactors)
-        # With a singular matrix, even the sign of a zero shows.
-        if last.factors is None or not (
-            last.matrix is matrix or (last.factors.rcond and _are_equal(last.matrix, matrix))
-        ):
-            last.matrix = last.factors = None
-            last.factors = factorise(matrix)
-        last.matrix, factors = matrix, last.factors
-    else:
-        factors = factorise(matrix)
+    factors = _kept_factors(matrix) if type(matrix) is Array and order <= _LARGEST_KEPT_ORDER else factorise(matrix)
     warn_if_singular(factors.rcond, matrix.dtype)
     if sides.shape[1] == 1:
         return factors.solve(sides)
@@ -85,6 +80,8 @@ def solve_rows(matrix: Operand, rows: Operand) -> NDArray | None:
     """
     factors = np.asfortranarray(_on_host(matrix).T)
     order, (below, above) = list(range(len(factors))), bandwidths(factors)
+    if not (below or above):
+        return None
     if below and above:
         factors, pivots, rcond = _pivoted(factors)
         for column, pivot in enumerate(pivots.tolist()):
@@ -92,7 +89,7 @@ def solve_rows(matrix: Operand, rows: Operand) -> NDArray | None:
         steps = [{"lower": True, "diag": True}, {"lower": False}]
     else:
         rcond, steps = triangular(factors, bool(below)).rcond, [{"lower": bool(below)}]
-    if not (below or above) or not rcond > _EPSILONS[matrix.dtype.char] ** 0.5:
+    if not rcond > _EPSILONS[matrix.dtype.char] ** 0.5:
         return None
     result = _on_host(rows).T[order].T
     lapack.use_workers()
