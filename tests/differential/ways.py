@@ -18,7 +18,7 @@ from workbench.lang.loops import grids, site
 from workbench.lang.loops.code import Code
 from workbench.lang.loops.running import NativeLoop
 from workbench.session import processor_for
-from workbench.vp import launch, layout, memory, net, processor, writes
+from workbench.vp import launch, layout, memory, net, processor, tasks, writes
 from workbench.vp.layout import Plan, Report, Variant
 
 FUNCTIONS = Path(__file__).parent / "functions"
@@ -88,6 +88,7 @@ def _settings(way, paths):
         (site, "FIRST_VISIT", 1 << 29),
         (processor, "_HOT_TIME", -1 if way.name == "specialised" else net.NEVER),
         (processor, "_SHORTEST_PASS", 1 if way.jitter % 3 else processor._SHORTEST_PASS),
+        (tasks, "_SHORTEST_PART", 100 if way.jitter % 2 else tasks._SHORTEST_PART),
         (writes, "_rename", noted_rename),
         (net.state, "jitter", 0),
     ]

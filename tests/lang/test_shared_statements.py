@@ -8,6 +8,7 @@ from net_support import segments
 from support import Bench, assert_same_bits
 
 from workbench.lang.loops import repetition, tuning
+from workbench.lang.loops.code import Code
 from workbench.lang.loops.running import NativeLoop
 
 DATA = "x = sin(1:30011)'; A = reshape(cos(1:30000), 200, 150); T = reshape(A, 10, 60, 50); s = 0;"
@@ -87,3 +88,10 @@ def test_a_loop_that_segments_outpace_goes_back_to_them(monkeypatch):
     reference.eval(code)
     assert len(record.exits) == 1 and record.exits[0] != 0
     assert_same_bits(bench["x"], reference["x"])
+
+
+@pytest.mark.parametrize(("term", "is_fetched_ahead"), [("tanh(A(:, k))", True), ("2 * A(:, k)", False)])
+def test_only_a_heavy_sum_fetches_its_elements_ahead(term, is_fetched_ahead):
+    with mock.patch.object(Code, "intrinsic", autospec=True, side_effect=Code.intrinsic) as intrinsic:
+        check_against_sequential(f"{DATA} for k = 150:-1:1, s = s + sum({term}); end")
+    assert any("prefetch" in call.args[1] for call in intrinsic.call_args_list) == is_fetched_ahead

@@ -1,4 +1,4 @@
-"""The native routines behind accumarray, conv2, filter and sort, against NumPy and SciPy."""
+"""The native routines for long arrays, against NumPy and SciPy."""
 
 import itertools
 
@@ -8,6 +8,7 @@ import scipy.fft
 import scipy.signal
 
 from tests.support import Bench, assert_same_bits
+from workbench.lang import bulk
 
 
 def whole_numbers(*shape):
@@ -106,3 +107,82 @@ def test_transforms_of_planes(bench, name, shape):
         bench.eval(f"y = {name}(x); kept = isreal(ifft2(fft2(x)));")
         np.testing.assert_allclose(bench["y"], getattr(scipy.fft, name)(data), atol=1e-11)
         assert bench["kept"] == (data.dtype == float)
+
+
+def awkward_numbers(*shape):
+    numbers, chance = whole_numbers(*shape) / 3, np.random.default_rng(5)
+    numbers[chance.random(shape) < 0.01] = np.nan
+    numbers.flat[[0, 7, 9]] = np.nan, np.inf, -np.inf
+    return numbers
+
+
+@pytest.mark.parametrize("axis", [0, 1, 2])
+@pytest.mark.parametrize(
+    ("name", "combine"), [("cumsum", np.add), ("cumprod", np.multiply), ("cummax", np.fmax), ("cummin", np.fmin)]
+)
+def test_running_results_along_each_dimension(bench, name, combine, axis):
+    bench["x"] = x = awkward_numbers(40, 7, 9)
+    bench.eval(f"y = {name}(x, {axis + 1});")
+    with np.errstate(all="ignore"):
+        np.testing.assert_array_equal(bench["y"], combine.accumulate(x, axis))
+
+
+@pytest.mark.parametrize("length", [0, 1, 2, 3, 8, 9, 100])
+@pytest.mark.parametrize("dtype", ["f8", "f4", "i2"])
+def test_searching_many_values_among_edges(length, dtype):
+    edges = np.sort(whole_numbers(length) / 3)
+    values = whole_numbers(50, 11).astype(dtype) if dtype == "i2" else awkward_numbers(50, 11).astype(dtype)
+    np.testing.assert_array_equal(bulk.count_not_above(edges, values), edges.searchsorted(values, "right"))
+
+
+@pytest.mark.parametrize("length", [5, 300])
+def test_linear_interpolation_at_many_points_has_the_bits_of_one_at_a_time(bench, length):
+    line, samples = np.cumsum(np.random.default_rng(1).random(length)), awkward_numbers(length + 9)[9:][::-1] + 0.1
+    points = np.concatenate([np.random.default_rng(2).uniform(-1, line[-1] + 1, 3000), line, [np.nan, np.inf]])
+    bench["x"], bench["v"], bench["q"] = (one.reshape(-1, 1).copy() for one in (line, samples, points))
+    bench.eval("y = interp1(x, v, q);")
+    assert_same_bits(bench["y"].T, np.interp(points, line, samples, np.nan, np.nan))
+
+
+def test_members_of_a_short_list_are_found_at_their_first_place(bench):
+    bench["a"], bench["b"] = a, b = awkward_numbers(3000, 1), np.append(awkward_numbers(40)[:30] * 2, -0.0)[None]
+    bench.eval("[tf, where] = ismember(a, b);")
+    matches = a == b
+    np.testing.assert_array_equal(bench["where"][:, 0], (matches.argmax(1) + 1) * matches.any(1))
+    np.testing.assert_array_equal(bench["tf"][:, 0], matches.any(1))
+
+
+@pytest.mark.parametrize("wrong", ["0", "2.5", "NaN", "-Inf"])
+def test_long_lists_of_subscripts_are_checked(bench, wrong):
+    bench.eval(f"k = mod(1:2001, 7) + 1; k(2001) = {wrong}; x = 1:9;")
+    assert bench.error("x(k) = 1;").message.endswith(f"but got {wrong}.")
+    assert bench.error("sub2ind([9 9], k, k);").identifier == "MATLAB:sub2ind:IndexOutOfRange"
+    assert bench.error("[i, j] = ind2sub([9 9], k);").identifier == "MATLAB:ind2sub:IndexOutOfRange"
+
+
+def test_long_lists_of_subscripts(bench):
+    bench["k"] = (rows := np.random.default_rng(1).integers(0, 700, (2000, 1))) + 1.0
+    bench.eval("A = zeros(700, 5); A(k, 5:-2:1) = (1:2000)' * [1 2 3]; A(k, 2) = 8;")
+    bench.eval("n = sub2ind([700 700], k, flipud(k)); [i, j] = ind2sub([700 700], n);")
+    expected = np.zeros((700, 5))
+    expected[rows[:, 0], ::-2], expected[rows[:, 0], 1] = np.arange(1, 2001)[:, None] * [1, 2, 3], 8
+    np.testing.assert_array_equal(bench["A"], expected)
+    np.testing.assert_array_equal(bench["n"], rows + 700 * rows[::-1] + 1)
+    np.testing.assert_array_equal([bench["i"], bench["j"]], [rows + 1, rows[::-1] + 1])
+
+
+def test_a_large_volume_is_convolved_as_a_sum_of_slices(bench):
+    bench["a"], bench["k"] = a, k = whole_numbers(50, 40, 40), whole_numbers(3, 2, 3)
+    bench.eval("f = convn(a, k); v = convn(a, k(:, :, 1), 'valid');")
+    np.testing.assert_array_equal(bench["f"], scipy.signal.convolve(a, k, method="direct"))
+    np.testing.assert_array_equal(bench["v"], scipy.signal.convolve(a, k[..., :1], "valid", "direct"))
+
+
+@pytest.mark.parametrize("columns", [1, 20])
+def test_a_large_real_matrix_times_a_complex_one(bench, columns):
+    bench["A"], bench["Z"] = a, z = whole_numbers(300, 300), whole_numbers(300, columns) * (2 + 1j) + 1j
+    bench.eval("left = A * Z; right = Z.' * A; stays_real = isreal(A * (Z - Z + 1));")
+    np.testing.assert_array_equal(bench["left"], a @ z)
+    np.testing.assert_array_equal(bench["right"], z.T @ a)
+    assert bench["stays_real"]
+    assert bench.error("A * Z(2:end, :);").identifier == "MATLAB:innerdim"

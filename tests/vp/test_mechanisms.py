@@ -5,10 +5,11 @@ import threading
 import time
 
 import numpy as np
+import pytest
 from net_support import INSTANT, PATIENCE, Gate, StandIn, await_finished, bench_with, column, issue, newest, segments
 from support import Bench, assert_same_bits, await_specialised_kernels
 
-from workbench.vp import net
+from workbench.vp import net, tasks
 from workbench.vp.layout import RING
 
 
@@ -82,6 +83,38 @@ def test_an_expression_of_constants_is_never_stored():
         one.eval(fills + " e = b * 1i; f = a; f(3) = 7; g = [isreal(b), isreal(e)];")
     for name in "abcdefg":
         assert_same_bits(bench[name], sequential[name])
+
+
+def test_a_fill_that_is_sliced_again_and_again_is_stored_once():
+    bench = Bench(trace=True)
+    bench.eval("v = 2 * ones(1e5, 1); for k = 1:300, text = sprintf('%g', v(k:k + 3)); end")
+    assert bench["text"] == "2222"
+    assert len(bench.trace.segments) < 10
+
+
+@pytest.mark.parametrize("code", ["s.A = ones(1e7, 1) + ones(1, 1e7);", "A = rand(1e7, 1) + rand(1, 1e7); B = A;"])
+def test_too_large_a_recipe_fails_once_and_in_its_try(code):
+    assert Bench().output(f"try, {code} disp('made'); catch, disp('caught'); end") == "caught\n"
+
+
+def test_a_long_library_call_is_divided_among_the_lanes(monkeypatch):
+    monkeypatch.setattr(tasks, "_SHORTEST_PART", 20_000)
+    bench, sequential = Bench(trace=True, workers=2), Bench(sequential=True)
+    statements = [
+        "a = erf(X);",
+        "b = betainc(X, X(1, :), X(:, 1) * 9);",
+        "c = log(X(:) - 0.5);",
+        "[d, e] = sort(reshape(round(9 * X), 30, 10, []), 2, 'descend');",
+        "f = median(X);",
+        "g = interp2(X, 30 * X(:)', 90 * X(:)');",
+        "h = interp1(cumsum(X(:, 1)), X(:, 2), 200 * X);",
+    ]
+    for one in (bench, sequential):
+        one.eval("rng(1); X = rand(300, 41);\n" + "\n".join(statements) + "\nwhole = sort(X, 2);")
+    for name in (*"abcdefgh", "whole"):
+        assert_same_bits(bench[name], sequential[name])
+    counts = [sum(one.kind == "library" for one in segments(bench, text)) for text in (*statements, "whole")]
+    assert [count > 2 for count in counts] == [True] * len(statements) + [False]
 
 
 def test_a_write_renames_instead_of_waiting_for_a_reader():

@@ -81,9 +81,9 @@ def _flip_sign(value: Term, sign_in_top_bit: Term) -> Term:
 def _sine_in_quadrant(quadrant: Term, rest: Pair) -> Term:
     """Choosing the terms first leaves one polynomial to evaluate, and other units than the multipliers can choose."""
     (square, sine, cosine), is_even = _sine_and_cosine(rest), (quadrant & 1).equals(0)
-    terms = (select(is_even, *pair) for pair in zip(sine[:3], cosine[:3], strict=True))
+    lead, factor, correction = (select(is_even, *pair) for pair in zip(sine[:3], cosine[:3], strict=True))
     coefficients = [select(is_even, *pair) for pair in zip(sine.coefficients, cosine.coefficients, strict=True)]
-    value = _Series(*terms, coefficients).summed(square).rounded()
+    value = _Series(lead, factor, correction, coefficients).summed(square).rounded()
     return _flip_sign(value, quadrant << (8 * quadrant.dtype.itemsize - 2))
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.lang.native.bulk.layout import BLOCK, TILE
+from workbench.lang.native.bulk.layout import BLOCK, RUNNING_MAX, RUNNING_MIN, RUNNING_PRODUCT, RUNNING_SUM, TILE
 from workbench.native import loader, modules
 from workbench.vp import net, residency, settings, tasks, views
 from workbench.vp.array import Array, NDArray, Shape, block_behind
@@ -19,13 +19,16 @@ from workbench.vp.layout import MAX_RANK, NO_NAN, NOT_NEGATIVE, WORKERS
 
 modules.load(modules.BULK)
 _add_at, _filter_columns = map(loader.builtin, ("add_at", "filter_columns"))
+_to_positions, _count_not_above, _accumulate = map(loader.builtin, ("to_positions", "count_not_above", "accumulate"))
+_RUNNING = {"cumsum": RUNNING_SUM, "cumprod": RUNNING_PRODUCT, "cummax": RUNNING_MAX, "cummin": RUNNING_MIN}
 _CONVOLVE, TRANSFORM, DRAW_UNIFORM = map(loader.address_of, ("convolve", "transform", "draw_uniform"))
 TRANSFORM_PLANE = loader.address_of("transform_plane")
 _draw_uniform = ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * 4)(DRAW_UNIFORM)
 
 # In nanoseconds.
 _TAP_TIME, _RESULT_TIME, _SHORTEST_PIECE, _LONGEST_PIECE = 0.07, 0.6, 50_000, 1_000_000
-_MOST_PIECES = 256
+_MOST_PIECES, _FEWEST_SEARCHES = 256, 128
+_EXACT_AS_DOUBLES = "df?bBhHiI"
 
 
 def add_at(totals: NDArray, subscripts: Sequence[NDArray], values: NDArray) -> int | None:
@@ -39,6 +42,29 @@ def add_at(totals: NDArray, subscripts: Sequence[NDArray], values: NDArray) -> i
     shape = totals.shape if columns else (totals.size, 1)
     reach: int = _add_at(subscripts[0].size, rows, columns, source, step, target, *shape)
     return None if reach < 0 else reach
+
+
+def positions_of(subscripts: NDArray) -> tuple[NDArray, int] | None:
+    """A vector of them counted from 0, and the highest. None unless all are whole, from 1 up, and not huge."""
+    positions = np.empty(subscripts.size, np.intp)
+    reach = _to_positions(subscripts.size, *map(tasks.address_of, (subscripts, positions)))
+    return None if reach < 0 else (positions, reach)
+
+
+def count_not_above(edges: NDArray, values: NDArray) -> NDArray:
+    """As `edges.searchsorted(values, "right")` in column-major order, for any arrays. The edges have no NaN."""
+    if values.size < _FEWEST_SEARCHES or not all(one.dtype.char in _EXACT_AS_DOUBLES for one in (edges, values)):
+        return edges.searchsorted(values.T, "right").T
+    edges, values = (np.asfortranarray(one, F64) for one in (edges, values))
+    found = np.empty(values.shape, np.intp, "F")
+    _count_not_above(edges.size, tasks.address_of(edges), values.size, *map(tasks.address_of, (values, found)))
+    return found
+
+
+def accumulate(name: str, source: NDArray, axis: int, result: NDArray) -> None:
+    """`cumsum`, `cumprod`, `cummax` or `cummin` of an array that is not empty."""
+    sizes = math.prod(source.shape[:axis]), source.shape[axis], math.prod(source.shape[axis + 1 :])
+    _accumulate(_RUNNING[name], *sizes, *map(tasks.address_of, (source, result)))
 
 
 def convolution(data: Any, kernel: NDArray, rows: range, columns: range, in_net: bool) -> Any:

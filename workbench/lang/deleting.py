@@ -47,7 +47,7 @@ def _delete(target: Value, subscripts: Sequence[Value]) -> Value:
             return target
         else:
             result = tuple(count if n != 1 else 1 for n in shape) if is_vector(shape) else (1, count)
-        return _remainder(target, lambda data: data.ravel("F")[kept[0]].reshape(result))
+        return _remainder(target, lambda data: data.ravel("F").compress(kept[0]).reshape(result))
     partial = [axis for axis, flags in enumerate(kept) if flags.any()]
     if len(partial) > 1:
         if any(not len(one.positions) for one in picks):
@@ -55,7 +55,7 @@ def _delete(target: Value, subscripts: Sequence[Value]) -> Value:
         raise not_whole_slices()
     axis = partial[0] if partial else next((axis for axis, one in enumerate(picks) if not one.is_colon), 0)
     dims = dims if axis == len(dims) - 1 or len(dims) > len(shape) else shape
-    return _remainder(target, lambda data: data.reshape(dims, order="F").compress(kept[axis], axis))
+    return _remainder(target, lambda data: data.reshape(dims, order="F").T.compress(kept[axis], -1 - axis).T)
 
 
 delete = small.accelerate("remainder", _delete)

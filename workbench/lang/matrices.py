@@ -13,7 +13,7 @@ from workbench.lang import arithmetic, fast, shapes
 from workbench.lang.conversion import Operand, apply, arithmetic_type, array_operand, cast, complex_type
 from workbench.lang.errors import MatlabError, size_text
 from workbench.lang.native.layout import LARGEST_DIRECT_PRODUCT, LARGEST_ORDER, LARGEST_PRODUCT
-from workbench.lang.values import Value, as_ndarray, normal, numel, plain, settled, shape_of
+from workbench.lang.values import C128, Value, as_ndarray, dtype_of, normal, numel, plain, settled, shape_of
 from workbench.vp import expressions, net, settings, tasks, views
 from workbench.vp.array import Array, NDArray, Shape, adopt
 from workbench.vp.forms import F64, operation
@@ -72,6 +72,8 @@ def multiply(a: Value, b: Value) -> Value:
             return sum_of(apply("times", views.reshape(a, b.shape), b), 0)
     elif type(a) is float or type(b) is float or _has_scalar(a, b):
         return times(a, b)
+    if (product := _real_by_complex(a, b)) is not None:
+        return product
     x, y, dtype = operands(a, b, "The operator *")
     (rows, inner), (other, columns) = x.shape, y.shape
     if inner != other:
@@ -92,6 +94,22 @@ def multiply(a: Value, b: Value) -> Value:
     if rows * inner * columns <= LARGEST_DIRECT_PRODUCT:
         return normal(_direct_product(x, y, dtype))
     return normal(_device_product(x, y, dtype) or _library_product(x, y, dtype))
+
+
+def _real_by_complex(a: Value, b: Value) -> Value:
+    """Two real products, where the real factor is large. It would take longer to make it complex than to use it."""
+    if {dtype_of(a), dtype_of(b)} != {F64, C128}:
+        return None
+    x, y = (array_operand(value, "The operator *") for value in (a, b))
+    real, other = (x, y) if x.dtype == F64 else (y, x)
+    is_long = 1 in other.shape or x.size * y.shape[1] > LARGEST_DIRECT_PRODUCT
+    if real.size <= LARGEST_DIRECT_MATRIX or 1 in real.shape or not is_long:
+        return None
+    for item in (x, y):
+        expressions.prepare_for_reuse(item)
+    parts = (normal(apply(name, other)) for name in ("real", "imag"))
+    products = [multiply(real, part) if real is x else multiply(part, real) for part in parts]
+    return normal(apply("complex", *products))
 
 
 def _device_product(x: Operand, y: Operand, dtype: DType) -> Array | None:

@@ -54,6 +54,8 @@ from workbench.vp.layout import MAX_RANK
 from workbench.vp.selection import Selection
 from workbench.vp.values import is_ready
 
+_LONG_LIST = 512
+
 
 class Destination:
     """Where subscripts point in an array of `shape`, and the shape that it must grow to."""
@@ -170,7 +172,13 @@ def scatter(data: NDArray, where: Destination, source: NDArray) -> None:
     if where.count:
         lengths = tuple([len(one.positions) for one in where.picks])
         source = source.reshape((1,) * len(lengths) if source.size == 1 else lengths, order="F")
-        data.reshape(where.dims, order="F")[numpy_key(where.picks)] = source
+        data, key = data.reshape(where.dims, order="F"), numpy_key(where.picks)
+        if len(key) == 2 and type(key[0]) is np.ndarray and type(key[1]) is slice and lengths[0] >= _LONG_LIST:
+            # NumPy would go row by row, against the memory.
+            for column, values in zip(data.T[key[1]], np.broadcast_to(source, lengths).T, strict=True):
+                column[key[0]] = values
+        else:
+            data[key] = source
 
 
 def put(is_sole: bool, value: Value, target: Value, *subscripts: Value) -> Value:

@@ -98,6 +98,11 @@ def _pick_array(array: NDArray) -> Pick:
     numbers = (codes_of(array) if array.dtype == CHAR else array).ravel("F")
     if not numbers.size:
         return Pick(range(0), array.shape, 0)
+    if numbers.dtype is F64 and numbers.size > _LONGEST_REMEMBERED:
+        from workbench.lang import bulk
+
+        if checked := bulk.positions_of(numbers):
+            return Pick(checked[0], array.shape, checked[1])
     lowest, highest = numbers.min(), numbers.max()
     if not (lowest >= 1 and highest < _LARGEST):
         raise _not_an_index(highest if lowest >= 1 else lowest)

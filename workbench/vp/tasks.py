@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from workbench.native.objects import NumpyArray
-from workbench.vp import launch, net, residency, settings, threads
+from workbench.vp import launch, net, residency, settings, threads, views
 from workbench.vp.array import Array, NDArray, Shape, adopt, block_behind, check_fits, empty
 from workbench.vp.ir import DType
-from workbench.vp.layout import CALL, CALL_ARGUMENTS, LIBRARY_LANE, TASK, WORKERS
+from workbench.vp.layout import CALL, CALL_ARGUMENTS, LIBRARY_LANE, MAX_RANK, TASK, WORKERS
 from workbench.vp.values import detach, fetch
 
 # A call cannot be split or left, so a longer one must not land on the main thread, which answers Ctrl-C.
@@ -24,6 +24,8 @@ _LONGEST_WORKER_CALL = 2_000_000
 _THREADED_CALL = 100_000
 # Handing a call to a lane and back takes about this long, for each element that makes an array large.
 _HANDOVER_TIME = 60
+# The parts of a call depend on its size alone, so that its bits do. A shorter one would not repay its handover.
+_SHORTEST_PART, _MOST_PARTS = 2_000_000, 32
 _all_cores = net.new_buffer(1, False)
 
 
@@ -87,6 +89,39 @@ def run(
     payload = functools.partial(function, *(_memory_of(array) for array in (*sources, *results)))
     _issue(name, TASK, LIBRARY_LANE, payload, 0, accesses, time, sources, results, extent)
     return results
+
+
+def run_in_parts(
+    name: str,
+    function: Callable[..., object],
+    inputs: Sequence[Any],
+    outputs: Sequence[tuple[Shape, DType]],
+    time: float,
+    along: int = -1,
+) -> list[Any]:
+    """As `run`, where an element of the outputs needs only the inputs' in its own place, or its line `along` an axis.
+
+    Lanes take stretches of the last long dimension side by side. An input that has only one place there is broadcast.
+    """
+    shape = outputs[0][0]
+    axis = len(shape) - 1 if shape[-1] > 1 else 0
+    count = int(min(time / _SHORTEST_PART, shape[axis], _MOST_PARTS))
+    if count < 2 or axis == along or len(shape) > MAX_RANK or not (is_worth_a_segment(*inputs) and all(shape)):
+        return run(name, function, inputs, outputs, time)
+    sources, results = [dense(operand, True) for operand in inputs], [empty(*output) for output in outputs]
+    for number in range(count):
+        stretch = range(shape[axis] * number // count, shape[axis] * (number + 1) // count)
+        read, written = ([_part(array, axis, stretch) for array in group] for group in (sources, results))
+        accesses = _prepare(read, written)
+        payload = functools.partial(function, *map(_memory_of, (*read, *written)))
+        _issue(name, TASK, LIBRARY_LANE, payload, 0, accesses, time / count, read, written, None)
+    return results
+
+
+def _part(array: Array, axis: int, stretch: range) -> Array:
+    if axis >= len(array.shape) or array.shape[axis] == 1:
+        return array
+    return views.region(array, [stretch if other == axis else range(n) for other, n in enumerate(array.shape)])
 
 
 def call(

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import weakref
 
 import numpy as np
 
 from workbench.vp import launch, net, residency, threads
-from workbench.vp.array import FREE, ONE, Array, NDArray, block_behind, empty
+from workbench.vp.array import FREE, ONE, Array, NDArray, block_behind, check_fits, empty
 from workbench.vp.forms import F64
 from workbench.vp.launch import store
 from workbench.vp.layout import NONE
@@ -84,6 +85,7 @@ def keep(array: Array) -> Array:
 
 def _become_fill(recipe: Array) -> None:
     """Of one that has only constants, such as `100 * ones(n, 1)`. It then needs no memory, on any device."""
+    check_fits(recipe.size, recipe.dtype)
     element = np.empty(ONE, recipe.dtype)
     net.run_now(recipe.form.make_plan().address, recipe.leaves, element, ONE, -1)
     recipe.form, recipe.leaves = recipe.form.leaf, (element.item() if recipe.dtype == F64 else element,)
@@ -116,5 +118,7 @@ def finish(reason: str) -> None:
     for reference in list(launch.deferred.values()):
         array = reference()
         if array is not None and array.leaves is not None and array.uses <= 0:
-            store(array)
+            # Its reader may have failed for the same reason, and been caught. It is a value still.
+            with contextlib.suppress(MemoryError):
+                store(array)
     net.drain(reason)

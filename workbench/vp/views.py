@@ -10,11 +10,14 @@ from workbench.vp.array import FREE, Array, Shape, dense_strides, strided_view, 
 from workbench.vp.launch import store
 from workbench.vp.values import detach
 
+# Each view of a fill may have to be stored, where those of a stored array cost nothing.
+_MOST_FILL_USES = 4
+
 
 def region(array: Array, ranges: Sequence[range]) -> Array:
     """The part in a range of each dimension, or of more. Ranges count from 0, and none is empty."""
     if array.leaves is not None:
-        if array.uses < FREE // 2:
+        if array.uses < FREE // 2 and _may_pass_through(array):
             return _through(array, trimmed(tuple(map(len, ranges))), lambda leaf: _broadcast_region(leaf, ranges))
         store(array, why="only a part of it is read")
     view: Array = net.window(array, tuple(ranges), 0)
@@ -76,7 +79,8 @@ def unsettled(array: Array) -> Array:
 
 
 def _may_pass_through(recipe: Array) -> bool:
-    return recipe.domain is None and recipe.uses <= 0
+    is_worn_fill = not recipe.form.operands and FREE + _MOST_FILL_USES < recipe.uses < FREE // 2
+    return recipe.domain is None and recipe.uses <= 0 and not is_worn_fill
 
 
 def _through(recipe: Array, shape: Shape, change: Callable[[Array], Array]) -> Array:
@@ -86,6 +90,5 @@ def _through(recipe: Array, shape: Shape, change: Callable[[Array], Array]) -> A
     result = Array(recipe.form, shape, math.prod(shape), tuple(changed.get(id(leaf), leaf) for leaf in recipe.leaves))
     if recipe.uses < FREE // 2:
         result.uses = FREE
-    else:
-        recipe.uses += 1
+    recipe.uses += 1
     return result

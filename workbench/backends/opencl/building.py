@@ -87,7 +87,8 @@ class Builder:
     def _serve(self) -> None:
         assert self._jobs is not None
         building = threads.exit_guard()
-        while job := self._jobs.get()[-1]:
+        while True:
+            *_, job = self._jobs.get()
             with building:
                 if threads.is_exiting.is_set():
                     return

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.lang import runtime
+from workbench.lang import bulk, runtime
 from workbench.lang.conversion import array_operand, mixed_type, real_type, to_class
 from workbench.lang.errors import MatlabError, unsupported
 from workbench.lang.strings import to_strings
@@ -44,6 +44,8 @@ _TIME_PER_ELEMENT = 30
 # Up to this many members, or this many pairs, comparing with each beats sorting.
 _FEW_MEMBERS, _FEW_PAIRS = 24, 16_384
 _FEW_INDICES = 100
+# Up to this many members stay in the cache, so searching them beats sorting the elements among them.
+_MOST_SEARCHED = 1 << 15
 _ORDERS = ("sorted", "stable")
 
 
@@ -190,9 +192,21 @@ def _locate(a: NDArray, b: NDArray) -> NDArray:
     if len(a) <= _FEW_MEMBERS and b.size and a.dtype == b.dtype and a.dtype.kind != "O":
         hits = [(row == b).all(1).nonzero()[0] for row in a]
         return np.array([places[0] + 1.0 if places.size else 0.0 for places in hits])
+    if a.shape[1] == 1 and a.dtype == b.dtype == F64 and len(b) <= _MOST_SEARCHED:
+        return _searched(a[:, 0], b[:, 0])
     groups = _pooled(b, a)
     first = groups.first()
     return groups.spread(np.where(first < len(b), first + 1.0, 0.0))[len(b) :]
+
+
+def _searched(a: NDArray, b: NDArray) -> NDArray:
+    """For vectors. Of equal members the first sorts last, where a search ends."""
+    backwards = np.flatnonzero(b == b)[::-1]
+    order = backwards.take(b.take(backwards).argsort(kind="stable"))
+    members = np.append(np.nan, b.take(order))
+    places = bulk.count_not_above(members[1:], a)
+    places *= members.take(places) == a
+    return np.append(0.0, order + 1.0).take(places)
 
 
 def _fill_members(a: NDArray, b: NDArray, is_member: NDArray, where: NDArray | None = None) -> None:

@@ -92,7 +92,7 @@ def sort(value: Value, *given: Value, nargout: int) -> Value:
         return value.like(results[0]) if isinstance(value, Container) else results[0], results[1]
     item = array_operand(settled(value), "sort")
     outputs = [(item.shape, item.dtype), (item.shape, F64)][: max(nargout, 1)]
-    return tuple(tasks.run("sort", work, [item], outputs, item.size * _SORT_TIME_PER_ELEMENT))
+    return tuple(tasks.run_in_parts("sort", work, [item], outputs, item.size * _SORT_TIME_PER_ELEMENT, axis))
 
 
 def _sorted_vector(vector: NDArray, given: Sequence[Value]) -> tuple[NDArray, NDArray] | None:

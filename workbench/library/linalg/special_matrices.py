@@ -12,8 +12,10 @@ from workbench.lang.errors import MatlabError
 from workbench.lang.values import CLASS_TYPES, EMPTY, Value, as_ndarray, dtype_of, normal, numel, shape_of, unpacked
 from workbench.library import arguments
 from workbench.library.core.arrays import is_few
+from workbench.library.math.composing import plus
 from workbench.library.registry import builtin
 from workbench.library.shortcuts import is_short_vector
+from workbench.vp import expressions
 from workbench.vp.array import NDArray, check_fits
 from workbench.vp.forms import F64
 
@@ -38,9 +40,9 @@ def _in_class(array: NDArray, name: Value, user: str) -> Value:
 def _sliding(line: Value, rows: int, columns: int, step: int) -> Value:
     """Each column is a window on the line, which moves by `step` from one to the next."""
     check_fits(rows * columns, F64)
-    starts = np.arange(columns)[::step]
-    places = np.add.outer(starts, np.arange(1.0, rows + 1)).T
-    return shapes.reshape(indexing.index(line, [normal(places)]), (rows, columns))
+    starts = expressions.progression((1, columns), 0.0 if step > 0 else columns - 1.0, float(step))
+    places = plus(normal(expressions.progression((rows, 1), 1.0, 1.0)), normal(starts))
+    return shapes.reshape(indexing.index(line, [places]), (rows, columns))
 
 
 def _warn_of_conflict(user: str, ours: Value, theirs: Value, what: str) -> None:

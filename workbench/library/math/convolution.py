@@ -23,6 +23,7 @@ from workbench.vp import expressions, settings, tasks, writes
 from workbench.vp.array import NDArray, Shape, dense_strides
 from workbench.vp.forms import F64
 from workbench.vp.ir import DType
+from workbench.vp.layout import MAX_RANK
 
 _SHAPES = ("full", "same", "valid")
 # NumPy unrolls kernels of up to 11 taps. Longer ones cost a BLAS call for each result, which pays from four such.
@@ -105,10 +106,10 @@ def _of_shifted_copies(image: Operand, kernel: NDArray, windows: Sequence[range]
         source = writes.write(expressions.repeated(shape, np.zeros((1, 1), kernel.dtype)), True, shape, inside, source)
     else:
         source = tasks.dense(source, tasks.is_worth_a_segment(source))
-    (rows, columns), total = map(len, windows), 0.0
-    for (column, row), weight in np.ndenumerate(kernel[::-1, ::-1].T):
-        part = indexing.index(source, [range(row + 1, row + rows + 1), range(column + 1, column + columns + 1)])
-        total = plus(total, times(float(weight), part))
+    total = 0.0
+    for place, weight in np.ndenumerate(np.flip(kernel).T):
+        ranges = [range(start + 1, start + len(one) + 1) for start, one in zip(place[::-1], windows, strict=True)]
+        total = plus(total, times(float(weight), indexing.index(source, ranges)))
     return total
 
 
@@ -122,10 +123,10 @@ def _convolved(user: str, a: Value, b: Value, part: Value) -> Value:
     if not (x.size and y.size and all(shape)):
         return np.zeros(shape, dtype, "F")
 
-    may_fuse = rank == 2 and dtype.kind == "f" and min(shape) > 1 and math.prod(shape) >= _LARGE_IMAGE
-    may_fuse = may_fuse and y.size <= _MOST_FUSED_TAPS
+    may_fuse = rank == len(x.shape) <= MAX_RANK and dtype.kind == "f" and min(shape) > 1
+    may_fuse = may_fuse and math.prod(shape) >= _LARGE_IMAGE and y.size <= _MOST_FUSED_TAPS
     is_native = _suits_routine(first, second, dtype) and y.size <= x.size and x.size * y.size > _BLOCK
-    if (may_fuse or is_native) and np.isfinite(kernel := host.array_of(y).astype(dtype)).all():
+    if (may_fuse or is_native) and np.isfinite(kernel := host.padded(host.array_of(y), rank).astype(dtype)).all():
         # Both add the same terms in the same order.
         if not is_native or (may_fuse and y.size <= _MOST_OFFLOADED_TAPS and settings.placer.may_offload()):
             return _of_shifted_copies(x, kernel, windows)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from workbench.lang import arithmetic
+from workbench.lang import arithmetic, bulk
 from workbench.lang.conversion import array_operand, cast, operand, type_of
 from workbench.lang.values import Value, normal, numel, settled, shape_of
 from workbench.library import arguments
@@ -26,7 +26,7 @@ from workbench.vp.forms import BOOL, F64
 from workbench.vp.layout import WORKERS
 
 _FEW = 64
-_TIME_PER_ELEMENT = 3
+_TIME_PER_ELEMENT = 1.5
 
 
 def _running(name: str, value: Value, given: Sequence[Value]) -> Value:
@@ -57,6 +57,8 @@ def _running(name: str, value: Value, given: Sequence[Value]) -> Value:
 
 @host.silently
 def _accumulate(name: str, axis: int, reverses: bool, keeps_nan: bool, source: NDArray, result: NDArray) -> None:
+    if source.dtype == F64 and not reverses and (name in ("cumsum", "cumprod") or not keeps_nan):
+        return bulk.accumulate(name, source, axis, result)
     if reverses:
         source, result = np.flip(source, axis), np.flip(result, axis)
     if name in ("cumsum", "cumprod"):

@@ -8,10 +8,20 @@ from collections.abc import Callable
 import numpy as np
 
 from workbench.lang import arithmetic, fast, shapes, small
-from workbench.lang.conversion import apply, arithmetic_type, cast, complex_type, operand, real_operand, type_of
+from workbench.lang.conversion import (
+    apply,
+    arithmetic_type,
+    array_operand,
+    cast,
+    complex_type,
+    operand,
+    real_operand,
+    type_of,
+)
 from workbench.lang.errors import unsupported
 from workbench.lang.native.small import layout
 from workbench.lang.values import CLASS_NAMES, Value, as_ndarray, held, kept_complex, normal, settled, shape_of
+from workbench.library.math import host
 from workbench.library.math.composing import floating, floating_operand, times
 from workbench.library.registry import builtin, declare, declared, name_in
 from workbench.library.shortcuts import speed_up
@@ -21,6 +31,7 @@ from workbench.vp.forms import F64
 
 _ALL_REALS = (-math.inf, math.inf)
 _TESTS = {"isnan": layout.IS_NAN, "isinf": layout.IS_INFINITE, "isfinite": layout.IS_FINITE}
+_COMPLEX_TIME = 40  # nanoseconds for an element
 _Unary = Callable[[Value], Value]
 
 
@@ -52,11 +63,14 @@ def _elementary(name: str, of_complex: Callable[[NDArray], NDArray], bounds: tup
             dtype.kind == "f" and (bounds == _ALL_REALS or not arithmetic.leaves_range(item, *bounds))
         ):
             return apply(name, item)
-        with np.errstate(all="ignore"):
-            numbers = as_ndarray(item).astype(complex_type(dtype))
-            # A real NaN stays real, as it would on its own.
-            is_real_nan = np.isnan(numbers.real) & (numbers.imag == 0)
-            return np.asfortranarray(np.where(is_real_nan, numbers, of_complex(numbers)))
+        item = array_operand(item, name)
+        outputs, time = [(item.shape, complex_type(dtype))], _COMPLEX_TIME * item.size
+        return host.segment(name, on_complex, [item], outputs, time, is_elementwise=True)[0]
+
+    def on_complex(source: NDArray) -> NDArray:
+        numbers = source.astype(complex_type(source.dtype), copy=False)
+        # A real NaN stays real, as it would on its own.
+        return np.where(np.isnan(numbers.real) & (numbers.imag == 0), numbers, of_complex(numbers))
 
     return function
 

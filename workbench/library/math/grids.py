@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from workbench.lang import ranges
+from workbench.lang import bulk, ranges
 from workbench.lang.conversion import Operand, array_operand, real_operand
 from workbench.lang.errors import MatlabError, size_text
 from workbench.lang.number_texts import significant_text
@@ -24,7 +24,7 @@ STEPS = ("nearest", "next", "previous")
 METHODS = ("linear", *STEPS, *CUBICS)
 # Points are evaluated in blocks whose temporaries stay in the cache.
 _BLOCK = 16384
-_LONG_TABLE = 256
+_LONG_TABLE, _MANY_POINTS = 256, 2048
 
 
 def in_order(knots: NDArray, values: NDArray, axis: int, user: str) -> tuple[NDArray, NDArray]:
@@ -136,7 +136,9 @@ class Grid:
             if found is not None:
                 return found
         time = math.prod(shape) * 30 * (4 if self.method in CUBICS else 2) ** (len(queries) - 1)
-        return normal(host.segment(self.user, self._at, queries, [(shape, dtype)], time)[0])
+        # Each part would work the slopes out for itself.
+        may_divide = math.prod(self.extra) == 1 and not {self.method, self.outside} & set(CUBICS)
+        return normal(host.segment(self.user, self._at, queries, [(shape, dtype)], time, may_divide)[0])
 
     def at_point(self, point: Sequence[float]) -> float | None:
         """As `evaluate`, to the bit, for one real function of doubles. None leaves the rarer cases to that."""
@@ -258,13 +260,14 @@ def _lacks_sample(method: str, fraction: NDArray) -> Numbers:
 
 
 def _linear(x: NDArray, line: NDArray, samples: NDArray, outside: float) -> Numbers:
-    if min(len(x), len(line)) < _LONG_TABLE or (x[1:] >= x[:-1]).all():
+    """NumPy's bits. It searches from the last point's interval, which is slow unless the points are in order."""
+    if len(x) < _MANY_POINTS or samples.dtype != F64 or (x[1:] >= x[:-1]).all():
         return np.interp(x, line, samples, outside, outside)
-    # NumPy searches from the last point's interval, and sorting costs less than searching a long table afresh.
-    result, step = np.empty(len(x), np.result_type(samples, F64)), max(4 * _BLOCK, len(line))
-    for start in range(0, len(x), step):
-        order = np.argsort(x[start : start + step]) + start
-        result[order] = np.interp(x.take(order), line, samples, outside, outside)
+    cell = cells(line, x)
+    left, first = line.take(cell), samples.take(cell)
+    result = (samples[1:].take(cell) - first) / (line[1:].take(cell) - left) * (x - left) + first
+    is_special = ~((x > left) & (x < line[-1]) & np.isfinite(result))
+    result[is_special] = np.interp(x[is_special], line, samples, outside, outside)
     return result
 
 
@@ -275,11 +278,11 @@ def _is_even(line: NDArray) -> bool:
 
 def cells(line: NDArray, x: NDArray) -> Numbers:
     """The interval that each point is in, or nearest to."""
+    if min(len(x), len(line)) < _LONG_TABLE:
+        return bulk.count_not_above(line[1:-1], x)
+    # Most grids are even, so a guess is usually right, and cheaper than a long search.
     last = len(line) - 2
-    if len(x) < _LONG_TABLE:
-        return line[1:-1].searchsorted(x, "right")
-    # Most grids are even, so a guess is usually right, and far cheaper than a search.
     guess = np.fmin(np.fmax((x - line[0]) * ((last + 1) / (line[-1] - line[0])), 0), last).astype(np.intp)
     missed = np.flatnonzero((x < line.take(guess)) | (x >= line.take(guess + 1)))
-    guess[missed] = line[1:-1].searchsorted(x[missed], "right")
+    guess[missed] = bulk.count_not_above(line[1:-1], x[missed])
     return guess

@@ -113,28 +113,31 @@ def segment(
     inputs: Sequence[Operand],
     outputs: Sequence[tuple[Shape, DType]],
     time: float,
+    is_elementwise: bool = False,
 ) -> list[Value]:
     """The values that `compute` returns for the inputs as NumPy arrays. Where they are large, nothing waits.
 
     It returns a tuple for several outputs, and cannot fail on its values. `time` is in nanoseconds.
     """
 
-    def shaped(*arrays: NDArray) -> list[NDArray]:
+    def made(*arrays: NDArray) -> tuple[Numbers, ...]:
         with np.errstate(all="ignore"):
-            made = compute(*arrays)
-            pairs = zip(made if type(made) is tuple else [made], outputs, strict=False)
-            return [np.asarray(one, dtype).reshape(trimmed(shape), order="F") for one, (shape, dtype) in pairs]
+            found = compute(*arrays)
+            pairs = zip(found if type(found) is tuple else [found], outputs, strict=False)
+            return tuple([np.asarray(one, dtype) for one, (_, dtype) in pairs])
 
     def fill(*arrays: NDArray) -> None:
-        for target, made in zip(arrays[len(inputs) :], shaped(*arrays[: len(inputs)]), strict=True):
-            target[...] = made
+        for target, one in zip(arrays[len(inputs) :], made(*arrays[: len(inputs)]), strict=True):
+            target[...] = one.reshape(target.shape, order="F")
 
+    outputs = [(trimmed(shape), dtype) for shape, dtype in outputs]
     shapes = [item.shape for item in inputs] + [shape for shape, _ in outputs]
     if tasks.is_worth_a_segment(*inputs) and all(0 not in shape and len(shape) <= MAX_RANK for shape in shapes):
-        return tasks.run(name, fill, inputs, [(trimmed(shape), dtype) for shape, dtype in outputs], time)
+        return (tasks.run_in_parts if is_elementwise else tasks.run)(name, fill, inputs, outputs, time)
     for shape, dtype in outputs:
         check_fits(math.prod(shape), dtype)
-    return [normal(np.asfortranarray(one)) for one in shaped(*(array_of(item) for item in inputs))]
+    pairs = zip(made(*map(array_of, inputs)), outputs, strict=False)
+    return [normal(np.asfortranarray(one.reshape(shape, order="F"))) for one, (shape, _) in pairs]
 
 
 def array_of(item: Operand) -> NDArray:

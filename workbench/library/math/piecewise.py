@@ -93,7 +93,8 @@ def ppval(pp: Value, query: Value) -> Value:
             total = total * offsets + following.take(pieces, 0)
         return total.T
 
-    return host.segment("ppval", compute, [item], [(shape, host.float_type(knots, table, item))], 40 * item.size)[0]
+    outputs = [(shape, host.float_type(knots, table, item))]
+    return host.segment("ppval", compute, [item], outputs, 40 * item.size, is_elementwise=count == 1)[0]
 
 
 def without_gaps(x: NDArray, y: NDArray, user: str) -> tuple[NDArray, NDArray]:

@@ -87,7 +87,8 @@ def inpolygon(xq: Value, yq: Value, xv: Value, yv: Value) -> Value:
             is_on[start + points[(np.abs(turn) <= slack) & ((x0 - p) * (x1 - p) + (y0 - q) * (y1 - q) <= 0)]] = True
         return (windings != 0) | is_on, is_on
 
-    return tuple(host.segment("inpolygon", compute, items, [(items[0].shape, BOOL)] * 2, 5 * items[0].size * len(x)))
+    outputs, time = [(items[0].shape, BOOL)] * 2, 5 * items[0].size * len(x)
+    return tuple(host.segment("inpolygon", compute, items, outputs, time, is_elementwise=True))
 
 
 @builtin("AREA = rectint(A, B)")

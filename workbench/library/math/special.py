@@ -21,7 +21,7 @@ from workbench.library.registry import builtin, declare, name_in
 from workbench.vp.array import NDArray, check_fits
 from workbench.vp.forms import F64
 
-_TIME_PER_ELEMENT = 100
+_TIME_PER_ELEMENT = 30
 
 
 def mapped(
@@ -38,7 +38,8 @@ def mapped(
         return compute(*(host.padded(one, len(shape)).astype(np.result_type(one, F64), copy=False) for one in arrays))
 
     described = [(shape, complex_type(dtype) if is_complex else dtype)] * outputs
-    return tuple(host.segment(name, widened, items, described, _TIME_PER_ELEMENT * math.prod(shape)))
+    time = _TIME_PER_ELEMENT * math.prod(shape)
+    return tuple(host.segment(name, widened, items, described, time, is_elementwise=True))
 
 
 def _within(value: Value, user: str, what: str, highest: float = math.inf) -> Value:

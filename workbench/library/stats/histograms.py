@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from workbench.lang import indexing
+from workbench.lang import bulk, indexing
 from workbench.lang.errors import MatlabError
 from workbench.lang.values import (
     CHAR,
@@ -37,7 +37,7 @@ _NORMALIZATIONS = ("count", "probability", "percentage", "countdensity", "pdf", 
 
 def _bins(x: NDArray, edges: NDArray, includes_left: bool = True) -> NDArray:
     """Counted from 1, with 0 for what is outside. The outer edges are both inside."""
-    found = edges.searchsorted(x.T, "right" if includes_left else "left").T
+    found = bulk.count_not_above(edges, x) if includes_left else edges.searchsorted(x.T).T
     found[found == edges.size] = 0
     found[x == edges[-1 if includes_left else 0]] = edges.size - 1 if includes_left else 1
     return np.asarray(found)
@@ -83,14 +83,10 @@ def histcounts(value: Value, *given: Value, nargout: int) -> Value:
     options = _last_binning((count_or_edges(given[0]) if has_bins else {}) | options)
     x = real_array(value, "histcounts")
     edges = _covering(x, options, "histcounts")
-    if nargout > 2:
-        bins = _bins(x, edges)
-        counts = np.bincount(bins.ravel("K"), minlength=edges.size)[1:]
-    else:
-        # A sort is faster than a search for each element.
-        ordered, bins = np.sort(x.ravel("K")).astype(np.result_type(x, edges), copy=False), np.empty((0, 0))
-        counts = np.diff(ordered.searchsorted(edges[:-1]), append=ordered.searchsorted(edges[-1], "right"))
-    return _normalised(counts, x.size, [edges], options, "histcounts"), edges[None].copy(), bins + 0.0
+    bins = _bins(x, edges)
+    counts = np.bincount(bins.ravel("K"), minlength=edges.size)[1:]
+    found = _normalised(counts, x.size, [edges], options, "histcounts"), edges[None].copy()
+    return found if nargout < 3 else (*found, bins + 0.0)
 
 
 def _for_axis(options: dict[str, Value], axis: int) -> dict[str, Value]:
@@ -149,7 +145,7 @@ def histc(value: Value, given_edges: Value, *dimension: Value) -> Value:
     if not dimension:
         dimension = (2.0 if x.shape == (1, 1) else arguments.first_long_axis(x.shape) + 1.0,)
     samples = Samples(x, dimension, "histc")
-    bins = edges.searchsorted(x.T, "right").T * (x <= edges[-1]) if edges.size else np.zeros(x.shape, int, "F")
+    bins = bulk.count_not_above(edges, x) * (x <= edges[-1]) if edges.size else np.zeros(x.shape, int, "F")
     places = samples.rows(bins) + (edges.size + 1) * np.arange(samples.count)[:, None]
     counts = np.bincount(places.ravel("K"), minlength=(edges.size + 1) * samples.count)
     return samples.placed(counts.reshape(samples.count, edges.size + 1)[:, 1:] + 0.0), np.asfortranarray(bins + 0.0)

@@ -81,8 +81,13 @@ def median(value: Value, *given: Value) -> Value:
     def work(source: NDArray, result: NDArray) -> None:
         result[...] = samples.placed(medians(samples.rows(source), samples.omits_nan))
 
-    outputs = [(samples.result_shape(), item.dtype)]
-    return normal(tasks.run("median", work, [item], outputs, item.size * _SORT_TIME_PER_ELEMENT)[0])
+    def by_columns(source: NDArray, result: NDArray) -> None:
+        result[...] = medians(source.T, samples.omits_nan).T
+
+    outputs, time = [(samples.result_shape(), item.dtype)], item.size * _SORT_TIME_PER_ELEMENT
+    if samples.axes == [0] and len(item.shape) == 2:
+        return normal(tasks.run_in_parts("median", by_columns, [item], outputs, time, along=0)[0])
+    return normal(tasks.run("median", work, [item], outputs, time)[0])
 
 
 @builtin("[M, COUNT, ALL] = mode(A, DIM)")

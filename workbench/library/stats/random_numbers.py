@@ -12,6 +12,7 @@ from workbench.lang.conversion import apply, cast, real_type
 from workbench.lang.errors import MatlabError
 from workbench.lang.values import CLASS_NAMES, Value, as_text, normal, numel
 from workbench.library import arguments
+from workbench.library.core.ordering import stable_order
 from workbench.library.registry import builtin, call
 from workbench.library.stats.streams import GENERATORS, Global, Stream, generator_name, read_seed, split_stream
 from workbench.vp.array import NDArray
@@ -116,7 +117,7 @@ def randi(*given: Value) -> Value:
 def permutation(stream: Stream, count: int, taken: int | None = None) -> NDArray:
     """Positions from 0, in a random order: all of them, or the first few at a cost that grows only with those."""
     if taken is None or 4 * taken > count:
-        return np.argsort(stream.uniform_vector(count), kind="stable")[:taken]
+        return stable_order(stream.uniform_vector(count).view(np.int64))[:taken]  # they order as their bits do
     # Fisher and Yates's shuffle, holding only the positions that it has moved.
     moved: dict[int, int] = {}
     picks = []

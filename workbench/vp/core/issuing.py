@@ -252,7 +252,7 @@ def let_go(segment: Segment) -> bool:
     net, report = Net(net_address()), Report(segment.report)
     if fetch_add(segment.unready, -1) != 1:
         return False
-    report.ready = report.issued if report.id == net.next_id - 1 and not segment.extent else now()
+    report.ready = now() if segment.extent or segment.row_length else report.issued
     if segment.kind == COMMAND or (segment.kind == KERNEL and report.estimate < _INLINE_TIME):
         fetch_add(segment.holds, 1)
         if segment.kind == COMMAND:

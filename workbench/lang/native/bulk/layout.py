@@ -6,6 +6,7 @@ BLOCK = 32
 """A convolution keeps this many sums in registers."""
 TILE = 2048
 """It works down this many rows at a time, so that the columns under the kernel stay in the cache."""
+RUNNING_SUM, RUNNING_PRODUCT, RUNNING_MAX, RUNNING_MIN = range(4)
 
 
 class Convolution(Struct):

@@ -1,14 +1,15 @@
-"""Sums by subscript, convolution and recursive filters. Nothing is contracted or reassociated."""
+"""Subscripts, searches, running sums, convolution and recursive filters. Nothing is contracted or reassociated."""
 
 from __future__ import annotations
 
-from workbench.lang.native.bulk.layout import BLOCK, TILE, Convolution
+from workbench.lang.native.bulk.layout import BLOCK, RUNNING_MAX, RUNNING_SUM, TILE, Convolution
 from workbench.native import records
-from workbench.native.intrinsics import address_of, copy_bytes, load_real, stack_words, store_real
+from workbench.native.intrinsics import address_of, copy_bytes, load_real, stack_words, store_real, words_at
 from workbench.native.jit import c_function, native, python_builtin_without_gil
 from workbench.native.vectors import weighted_sums, whole_numbers
 
 records.declare(Convolution)
+_HIGHEST_SUBSCRIPT = 2.0**51
 _add_weighted, _as_wholes = weighted_sums(BLOCK), whole_numbers(BLOCK)
 
 
@@ -38,6 +39,60 @@ def add_at(count: int, rows: int, columns: int, values: int, step: int, totals: 
             total = totals - 8 + 8 * places[k]
             store_real(total, load_real(total) + load_real(first + step * k))
     return reach
+
+
+@python_builtin_without_gil
+def to_positions(count: int, source: int, target: int) -> int:
+    """Subscripts as integers counted from 0. Gives the highest subscript, or -1 where one is none."""
+    block, reach = stack_words(), 0
+    for start in range(0, count, BLOCK):
+        size = min(count - start, BLOCK)
+        highest = _subscripts(address_of(block), source + 8 * start, size, _HIGHEST_SUBSCRIPT)
+        if highest < 0:
+            return -1
+        reach = max(reach, highest)
+        for k in range(size):
+            words_at(target)[start + k] = block[k] - 1
+    return reach
+
+
+@python_builtin_without_gil
+def count_not_above(length: int, edges: int, count: int, values: int, target: int) -> int:
+    """For each value, how many of some rising edges are not above it. Searches go in step, so their loads overlap."""
+    found = words_at(target)
+    for start in range(0, count, BLOCK):
+        end, left = min(start + BLOCK, count), length + 1
+        for k in range(start, end):
+            found[k] = 0
+        while left > 1:
+            half = left >> 1
+            for k in range(start, end):
+                is_below = load_real(values + 8 * k) < load_real(edges + 8 * (found[k] + half - 1))
+                found[k] += half & (is_below - 1)
+            left -= half
+    return 0
+
+
+@native
+def _combined(kind: int, so_far: float, element: float) -> float:
+    if kind < RUNNING_MAX:
+        return so_far + element if kind == RUNNING_SUM else so_far * element
+    wins = element > so_far if kind == RUNNING_MAX else element < so_far
+    return element if wins or so_far != so_far else so_far
+
+
+@python_builtin_without_gil
+def accumulate(kind: int, before: int, length: int, after: int, source: int, result: int) -> int:
+    """Along the middle one of three dimensions. Extremes skip NaN."""
+    step, page = 8 * before, 8 * before * length
+    for first in range(0, page * after, page):
+        copy_bytes(result + first, source + first, step)
+        so_far = load_real(source + first)
+        for offset in range(first + step, first + page, 8):
+            so_far = so_far if before == 1 else load_real(result + offset - step)
+            so_far = _combined(kind, so_far, load_real(source + offset))
+            store_real(result + offset, so_far)
+    return 0
 
 
 @native
