@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, TextIO
 
 from workbench import __version__
 from workbench.allocator import keep_freed_memory
-from workbench.unused_imports import put_off_numpy_tools
+from workbench.numpy_setup import import_numpy
 
 if TYPE_CHECKING:
     from workbench.session import Session
@@ -162,13 +162,13 @@ def _open_desktop(arguments: argparse.Namespace) -> int:
 def _run(arguments: argparse.Namespace) -> int:
     if arguments.command == "run" and arguments.subject != "-":
         open(arguments.subject, "rb").close()
-    put_off_numpy_tools()
+    from workbench.native.target import BuildError, cpu
+
+    import_numpy(cpu()[0])
     if arguments.device == "auto" and not arguments.sequential:
         from workbench.backends.opencl import platforms
 
         platforms.start_gpus_if_last_wanted()
-    from workbench.native.target import BuildError
-
     try:
         from workbench.session import Session
 

@@ -7,6 +7,7 @@ import contextlib
 import itertools
 import json
 import logging
+import os
 import pickle
 import queue
 import subprocess
@@ -22,6 +23,7 @@ from typing import Any, Generic, TypeVar
 import dask.config
 from distributed import Client, KilledWorker, LocalCluster, Security
 
+from workbench import numpy_setup
 from workbench.cluster import working
 from workbench.cluster.messages import Job, Report
 from workbench.lang.errors import MatlabError
@@ -124,9 +126,12 @@ class Connection:
 
     def _start_worker(self) -> subprocess.Popen[bytes]:
         command = [sys.executable, "-P", "-m", f"{__package__}.local_worker"]
+        environment = os.environ | numpy_setup.variables
         with self._log.open("ab") as log:
             # In a session of its own, so that Ctrl-C stops the loop and not the pool.
-            process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True)
+            process = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True, env=environment
+            )
         assert process.stdin
         process.stdin.write(json.dumps(self._settings | {"name": next(self._names)}).encode() + b"\n")
         process.stdin.flush()

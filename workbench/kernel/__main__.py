@@ -11,7 +11,8 @@ import sys
 import threading
 
 from workbench.kernel import messages
-from workbench.unused_imports import put_off_numpy_tools
+from workbench.native.target import cpu
+from workbench.numpy_setup import import_numpy
 
 
 def _end_with_the_desktop(folder: str) -> None:
@@ -39,7 +40,7 @@ def main() -> None:
     folder, options = sys.argv[1:]
     faulthandler.enable(all_threads=False)
     _end_with_the_desktop(folder)
-    put_off_numpy_tools()
+    import_numpy(cpu()[0])
     from workbench.kernel.server import serve
 
     serve(folder, json.loads(options))
