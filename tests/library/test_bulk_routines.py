@@ -186,3 +186,20 @@ def test_a_large_real_matrix_times_a_complex_one(bench, columns):
     np.testing.assert_array_equal(bench["right"], z.T @ a)
     assert bench["stays_real"]
     assert bench.error("A * Z(2:end, :);").identifier == "MATLAB:innerdim"
+
+
+@pytest.mark.parametrize(("data", "kernel"), [(1 + 2j, 1), (1, 3j), (2 - 1j, 1 + 1j)])
+@pytest.mark.parametrize("precision", ["double", "single"])
+def test_long_complex_convolutions(bench, data, kernel, precision):
+    bench["a"], bench["k"] = a, k = whole_numbers(200, 150) * data + 1, whole_numbers(3, 5) * kernel + 2
+    bench.eval(f"c = conv2(a, {precision}(k), 'same'); kind = class(c);")
+    np.testing.assert_array_equal(bench["c"], scipy.signal.convolve2d(a, k, "same"))
+    assert bench["kind"] == precision
+
+
+def test_a_conjugate_transpose_times_a_vector_is_not_stored():
+    bench = Bench(trace=True)
+    bench["Z"], bench["v"] = z, v = whole_numbers(300, 250) * (1 + 2j) + 1j, whole_numbers(300, 1) + 3j
+    bench.eval("y = Z' * v;")
+    np.testing.assert_array_equal(bench["y"], z.conj().T @ v)
+    assert [one.operations[-1] for one in bench.trace.segments] == ["sum"]

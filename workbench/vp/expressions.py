@@ -16,7 +16,7 @@ from workbench.vp.array import FREE, ONE, Array, NDArray, Shape, adopt, check_fi
 from workbench.vp.forms import BOOL, DOUBLE_LEAF, F64, I64, INDEX_LEAF, LEAF, Form, conversion_to, operation
 from workbench.vp.ir import MAX_STEPS, DType, Operation
 from workbench.vp.launch import store, store_on_device, stored
-from workbench.vp.layout import CHUNK, LONGEST_SMALL_STREAK, MAX_OPERANDS, MAX_RANK
+from workbench.vp.layout import CHUNK, LANES, LONGEST_SMALL_STREAK, MAX_OPERANDS, MAX_RANK
 from workbench.vp.values import fetch, is_ready
 
 Operand = float | NDArray | Array
@@ -253,7 +253,9 @@ def extreme_and_position(reduction: str, operand: Any, axis: int) -> tuple[NDArr
     prepare_for_reuse(operand)
     extreme = reduce(reduction, operand, axis)
     # Chunks cannot hand on positions, and a kernel that locates must walk along its run, even against the memory.
-    is_across = operand.size >= settings.small and math.prod(operand.shape[:axis]) >= _WIDE_ENOUGH
+    # It also takes as long to end a run as to walk a few vectors.
+    is_wide = math.prod(operand.shape[:axis]) >= _WIDE_ENOUGH or operand.shape[axis] <= LANES
+    is_across = operand.size >= settings.small and is_wide
     if operand.shape[axis] > CHUNK or is_across:
         prepare_for_reuse(extreme)
         return extreme, _first_equal(operand, axis, extreme)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from workbench.graphics.model import Node
+from workbench.lang import bulk
 from workbench.lang.values import Cell, Strings, Value, as_text, held, numel
 from workbench.library import arguments, registry, wrapped
 from workbench.library.graphics import binning, calls, conversion, state
@@ -153,9 +154,8 @@ def hist(*given: Value, nargout: int) -> Value:
         edges = np.r_[min(2 * centers[0] - inner[0], low), inner, max(2 * centers[-1] - inner[-1], high)]
     # A value on an edge counts for the bin below, also where rounding has put it just above.
     cuts = edges[1:-1] + np.spacing(np.abs(edges[1:-1]))
-    counts = np.array(
-        [np.bincount(np.searchsorted(cuts, one[~np.isnan(one)], "right"), minlength=centers.size) for one in y.T], float
-    )
+    bins = (bulk.count_not_above(cuts, one[~np.isnan(one)]) for one in y.T)
+    counts = np.array([np.bincount(one, minlength=centers.size) for one in bins], float)
     if nargout:
         return (counts, centers) if is_vector else (counts.T, centers[:, None])
     axes = call.begin(Box=True)

@@ -9,13 +9,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from workbench.lang import bulk, indexing
-from workbench.lang.conversion import Operand, array_operand, cast
+from workbench.lang.conversion import Operand, apply, array_operand, cast
 from workbench.lang.errors import MatlabError, size_text
 from workbench.lang.values import C128, Value, as_text, normal, numel, settled, shape_of
 from workbench.library import arguments
 from workbench.library.core.arrays import reshaped
 from workbench.library.math import host
-from workbench.library.math.composing import plus, times
+from workbench.library.math.composing import minus, plus, reused, times
 from workbench.library.math.host import Numbers
 from workbench.library.registry import builtin
 from workbench.library.shortcuts import is_short_vector, shortcut
@@ -31,6 +31,7 @@ _UNROLLED, _LONGEST_SPLIT = 11, 44
 # Results are summed in blocks that stay in the cache.
 _BLOCK = 16384
 _MOST_PADDING = 8
+_LONG_COMPLEX = 1 << 18  # multiplications
 # From this many results, issuing an operation for each tap costs less than the work.
 _LARGE_IMAGE, _MOST_FUSED_TAPS = 65536, 1024
 # Up to here a fused sum is worth having on another device. Below this many rows, the native routine wastes its vectors.
@@ -123,6 +124,8 @@ def _convolved(user: str, a: Value, b: Value, part: Value) -> Value:
     if not (x.size and y.size and all(shape)):
         return np.zeros(shape, dtype, "F")
 
+    if dtype.kind == "c" and x.size * y.size >= _LONG_COMPLEX:
+        return _of_parts(user, x, y, part)
     may_fuse = rank == len(x.shape) <= MAX_RANK and dtype.kind == "f" and min(shape) > 1
     may_fuse = may_fuse and math.prod(shape) >= _LARGE_IMAGE and y.size <= _MOST_FUSED_TAPS
     is_native = _suits_routine(first, second, dtype) and y.size <= x.size and x.size * y.size > _BLOCK
@@ -137,6 +140,18 @@ def _convolved(user: str, a: Value, b: Value, part: Value) -> Value:
         return full[tuple(slice(window.start, window.stop) for window in windows)]
 
     return host.segment(user, compute, [x, y], [(shape, dtype)], 0.3 * x.size * y.size + 3 * math.prod(shape))[0]
+
+
+def _of_parts(user: str, x: Operand, y: Operand, part: Value) -> Value:
+    """From the real convolutions of real and imaginary parts, which have the fast routines."""
+    xs, ys = (
+        [reused(normal(apply(name, item))) for name in ("real", "imag")] if item.dtype.kind == "c" else [item]
+        for item in map(reused, (x, y))
+    )
+    products = [_convolved(user, a, b, part) for a in xs for b in ys]
+    if len(products) == 4:
+        products = [minus(products[0], products[3]), plus(products[1], products[2])]
+    return normal(apply("complex", *(array_operand(one, user) for one in products)))
 
 
 def _turned(value: Value, is_row: bool, user: str) -> Value:

@@ -266,7 +266,8 @@ def _linear(x: NDArray, line: NDArray, samples: NDArray, outside: float) -> Numb
     cell = cells(line, x)
     left, first = line.take(cell), samples.take(cell)
     result = (samples[1:].take(cell) - first) / (line[1:].take(cell) - left) * (x - left) + first
-    is_special = ~((x > left) & (x < line[-1]) & np.isfinite(result))
+    np.copyto(result, first, where=x == left)
+    is_special = ~((x >= left) & (x < line[-1]) & np.isfinite(result))
     result[is_special] = np.interp(x[is_special], line, samples, outside, outside)
     return result
 

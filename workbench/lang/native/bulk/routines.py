@@ -86,8 +86,10 @@ def accumulate(kind: int, before: int, length: int, after: int, source: int, res
     """Along the middle one of three dimensions. Extremes skip NaN."""
     step, page = 8 * before, 8 * before * length
     for first in range(0, page * after, page):
-        copy_bytes(result + first, source + first, step)
-        so_far = load_real(source + first)
+        so_far = 0.0
+        for offset in range(first, first + step, 8):
+            so_far = load_real(source + offset)
+            store_real(result + offset, so_far)
         for offset in range(first + step, first + page, 8):
             so_far = so_far if before == 1 else load_real(result + offset - step)
             so_far = _combined(kind, so_far, load_real(source + offset))
