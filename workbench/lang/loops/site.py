@@ -35,7 +35,8 @@ _REPAYMENT = 2
 _RETRY_HASTE = 16
 _TYPICAL_GAIN = 10
 # A loop that keeps the cores busy with segments this long will hardly gain, so its time counts for less.
-_LONG_SEGMENT, _BUSY_DISCOUNT = 20_000, 16
+# With few cores it takes more work than that, since the main thread's time to issue them is lost to the work.
+_LONG_SEGMENT, _LEAST_LONG_WORK, _BUSY_DISCOUNT = 20_000, 100_000, 16
 
 
 class Site:
@@ -97,9 +98,9 @@ class Site:
 
     def _has_kept_cores_busy(self, gap: int) -> bool:
         segments, booked = net.state.next_id, net.state.booked_time[0]
-        count, work = segments - self._segments, (booked - self._booked) / net.crews[WORKERS].count
+        count, work, workers = segments - self._segments, booked - self._booked, net.crews[WORKERS].count
         self._segments, self._booked = segments, booked
-        return count > 0 and work > max(count * _LONG_SEGMENT, gap / 4)
+        return count > 0 and work > max(count * max(_LONG_SEGMENT * workers, _LEAST_LONG_WORK), gap * workers / 4)
 
     def _compile(self, frame: Frame, steps: Steps | None) -> None:
         from workbench.lang.loops.running import compile_loop
