@@ -26,5 +26,7 @@ def report() -> str:
             f"download {1 / rates.per_downloaded_byte:.1f} GB/s"
         )
         if not accelerator.device.is_gpu:
-            lines.append("         this is the CPU itself, so only --device opencl uses it")
+            lines.append(
+                "         this is the CPU itself, so only --device opencl uses it, and only where there is no GPU"
+            )
     return "\n".join(lines if found else [*lines, "No OpenCL device was found."])

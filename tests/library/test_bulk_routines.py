@@ -203,3 +203,12 @@ def test_a_conjugate_transpose_times_a_vector_is_not_stored():
     bench.eval("y = Z' * v;")
     np.testing.assert_array_equal(bench["y"], z.conj().T @ v)
     assert [one.operations[-1] for one in bench.trace.segments] == ["sum"]
+
+
+@pytest.mark.parametrize("copies", [1, 100])
+@pytest.mark.parametrize(
+    ("centres", "counts"), [("-2 -1 0 1 Inf", [1, 1, 1, 2, 0]), ("-Inf -1 0 1 2", [0, 2, 1, 0, 2])]
+)
+def test_no_finite_value_is_nearest_to_an_infinite_centre(bench, centres, counts, copies):
+    bench.eval(f"n = hist(repmat([-1.5 -0.7 0.2 3 4], 1, {copies}), [{centres}]);")
+    assert bench["n"].tolist() == [[count * copies for count in counts]]

@@ -85,11 +85,13 @@ def test_an_expression_of_constants_is_never_stored():
         assert_same_bits(bench[name], sequential[name])
 
 
-def test_a_fill_that_is_sliced_again_and_again_is_stored_once():
+@pytest.mark.parametrize(("length", "is_stored"), [(20_000, True), (2_000_000, False)])
+def test_a_fill_is_stored_once_its_slices_have_cost_more(length, is_stored):
     bench = Bench(trace=True)
-    bench.eval("v = 2 * ones(1e5, 1); for k = 1:300, text = sprintf('%g', v(k:k + 3)); end")
+    bench.eval(f"v = 2 * ones({length}, 1); for k = 1:300, text = sprintf('%g', v(k:k + 3)); end")
     assert bench["text"] == "2222"
-    assert len(bench.trace.segments) < 10
+    shapes = [one.outputs[0][0] for one in bench.trace.segments]
+    assert ((length, 1) in shapes, len(shapes) < 30) == (is_stored, is_stored)
 
 
 @pytest.mark.parametrize("code", ["s.A = ones(1e7, 1) + ones(1, 1e7);", "A = rand(1e7, 1) + rand(1, 1e7); B = A;"])

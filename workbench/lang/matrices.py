@@ -89,8 +89,10 @@ def multiply(a: Value, b: Value) -> Value:
         return normal(_reshaped(expressions.reduce("sum", products, 1), (rows, columns)))
     matrix = x if columns == 1 else y
     is_recipe = type(matrix) is Array and matrix.leaves is not None
+    is_large = matrix.size > LARGEST_DIRECT_MATRIX
     # BLAS is faster with a complex matrix, if that need not be stored first.
-    if 1 in (rows, columns) and (any if dtype.kind == "f" else all)((is_recipe, matrix.size > LARGEST_DIRECT_MATRIX)):
+    suits_kernel = (is_recipe or is_large) if dtype.kind == "f" else (is_recipe and is_large)
+    if 1 in (rows, columns) and suits_kernel:
         return _with_vector(x, y, 1) if columns == 1 else _with_vector(y, x, 0)
     if rows * inner * columns <= LARGEST_DIRECT_PRODUCT:
         return normal(_direct_product(x, y, dtype))

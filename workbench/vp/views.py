@@ -10,8 +10,9 @@ from workbench.vp.array import FREE, Array, Shape, dense_strides, strided_view, 
 from workbench.vp.launch import store
 from workbench.vp.values import detach
 
-# Each view of a fill may have to be stored, where those of a stored array cost nothing.
-_MOST_FILL_USES = 4
+# Each view of a fill may have to be stored, where those of a stored array cost nothing. So a fill is stored once its
+# views have cost this many times as much as that will. A segment costs as much as so many elements.
+_FILL_PATIENCE, _SEGMENT_ELEMENTS = 4, 4096
 
 
 def region(array: Array, ranges: Sequence[range]) -> Array:
@@ -79,8 +80,13 @@ def unsettled(array: Array) -> Array:
 
 
 def _may_pass_through(recipe: Array) -> bool:
-    is_worn_fill = not recipe.form.operands and FREE + _MOST_FILL_USES < recipe.uses < FREE // 2
+    is_worn_fill = not recipe.form.operands and FREE + _FILL_PATIENCE * _cost(recipe) < recipe.uses < FREE // 2
     return recipe.domain is None and recipe.uses <= 0 and not is_worn_fill
+
+
+def _cost(recipe: Array) -> int:
+    """Of storing it, in segments."""
+    return 1 + recipe.size // _SEGMENT_ELEMENTS
 
 
 def _through(recipe: Array, shape: Shape, change: Callable[[Array], Array]) -> Array:
@@ -90,5 +96,7 @@ def _through(recipe: Array, shape: Shape, change: Callable[[Array], Array]) -> A
     result = Array(recipe.form, shape, math.prod(shape), tuple(changed.get(id(leaf), leaf) for leaf in recipe.leaves))
     if recipe.uses < FREE // 2:
         result.uses = FREE
-    recipe.uses += 1
+        recipe.uses += 0 if recipe.form.operands else _cost(result)
+    else:
+        recipe.uses += 1
     return result

@@ -148,12 +148,13 @@ def hist(*given: Value, nargout: int) -> Value:
         centers = edges[:-1] + (high - low) / count / 2
     else:
         centers = centers.ravel("F")
-        if not centers.size or (np.diff(centers) < 0).any():
+        if not centers.size or not (centers[1:] >= centers[:-1]).all():
             raise arguments.invalid("hist", "centres in increasing order", call.data[1])
-        inner = centers[:-1] + np.diff(centers) / 2
-        edges = np.r_[min(2 * centers[0] - inner[0], low), inner, max(2 * centers[-1] - inner[-1], high)]
+        with np.errstate(invalid="ignore"):
+            inner = np.where(np.isinf(centers[:-1]), centers[:-1], centers[:-1] + np.diff(centers) / 2)
+            edges = np.r_[min(2 * centers[0] - inner[0], low), inner, max(2 * centers[-1] - inner[-1], high)]
     # A value on an edge counts for the bin below, also where rounding has put it just above.
-    cuts = edges[1:-1] + np.spacing(np.abs(edges[1:-1]))
+    cuts = edges[1:-1] + np.spacing(np.abs(np.nan_to_num(edges[1:-1], posinf=0, neginf=0)))
     bins = (bulk.count_not_above(cuts, one[~np.isnan(one)]) for one in y.T)
     counts = np.array([np.bincount(one, minlength=centers.size) for one in bins], float)
     if nargout:

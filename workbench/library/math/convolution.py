@@ -32,6 +32,8 @@ _UNROLLED, _LONGEST_SPLIT = 11, 44
 _BLOCK = 16384
 _MOST_PADDING = 8
 _LONG_COMPLEX = 1 << 18  # multiplications
+# Past this length, one complex dot product for each result beats four real convolutions.
+_LONG_COMPLEX_KERNEL = 128
 # From this many results, issuing an operation for each tap costs less than the work.
 _LARGE_IMAGE, _MOST_FUSED_TAPS = 65536, 1024
 # Up to here a fused sum is worth having on another device. Below this many rows, the native routine wastes its vectors.
@@ -124,7 +126,8 @@ def _convolved(user: str, a: Value, b: Value, part: Value) -> Value:
     if not (x.size and y.size and all(shape)):
         return np.zeros(shape, dtype, "F")
 
-    if dtype.kind == "c" and x.size * y.size >= _LONG_COMPLEX:
+    suits_blas = x.dtype.kind == y.dtype.kind and min(max(first), max(second)) > _LONG_COMPLEX_KERNEL
+    if dtype.kind == "c" and x.size * y.size >= _LONG_COMPLEX and not suits_blas:
         return _of_parts(user, x, y, part)
     may_fuse = rank == len(x.shape) <= MAX_RANK and dtype.kind == "f" and min(shape) > 1
     may_fuse = may_fuse and math.prod(shape) >= _LARGE_IMAGE and y.size <= _MOST_FUSED_TAPS

@@ -22,8 +22,8 @@ from workbench.vp.forms import F64
 
 STEPS = ("nearest", "next", "previous")
 METHODS = ("linear", *STEPS, *CUBICS)
-# Points are evaluated in blocks whose temporaries stay in the cache.
-_BLOCK = 16384
+# Points are evaluated in blocks whose temporaries stay in the cache. With shorter ones, lanes would queue for the GIL.
+_BLOCK = 65536
 _LONG_TABLE, _MANY_POINTS = 256, 2048
 
 
@@ -135,7 +135,7 @@ class Grid:
             found = self.at_point([float(query.item()) for query in queries])
             if found is not None:
                 return found
-        time = math.prod(shape) * 30 * (4 if self.method in CUBICS else 2) ** (len(queries) - 1)
+        time = math.prod(shape) * 30 * (4 if self.method in CUBICS else 1) ** (len(queries) - 1)
         # Each part would work the slopes out for itself.
         may_divide = math.prod(self.extra) == 1 and not {self.method, self.outside} & set(CUBICS)
         return normal(host.segment(self.user, self._at, queries, [(shape, dtype)], time, may_divide)[0])
