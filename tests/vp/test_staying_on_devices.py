@@ -56,7 +56,7 @@ def test_the_bids_choose_between_blas_and_a_device(latency, operation):
 
 @pytest.mark.parametrize(
     "statement",
-    ["R = sum((X - permute(Y, [3 1 2])) .^ 2, 2);", "R = sqrt(conv2(X * Y(:, 1) - Y(2, :), [1 2 3; 4 5 6], 'same'));"],
+    ["R = sum((X - permute(Y, [3 1 2])) .^ 2, 2);", "R = abs(conv2(X * Y(:, 1) - Y(2, :), [1 2 3; 4 5 6], 'same'));"],
     ids=["distances in tiles", "a padded convolution"],
 )
 def test_a_device_keeps_the_order_of_the_sums(statement):
