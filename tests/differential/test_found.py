@@ -17,6 +17,7 @@ STATEMENTS = [
     *["o = var(A(:), P(:));", "o = conv2(Q, [1 2; 3 4]);", "o = filter(1, [1 2], Q);", "o = besselj(2, W);"],
     *["o = repelem(A(:), round(P(:)) .* Z(:) ./ Z(:) * 0 + 1);", "o = interpn(1:4, two);"],
     "o = sum(P); tic; o = single(o);",
+    "o = complex([1; 0; 3]); o(1:0) = sum(Z(:));",
     *["o = cast(A, two);", "o = A.(two);", "o = gamrnd(-0, 1);", "o = sum(reshape(B(B == 0), [], 1));"],
     *["o = clip(A, A + 1, A);", "o = svds(zeros(210) * two, 1);"],
 ]

@@ -84,10 +84,10 @@ def _put(value: int, target: int, subscripts: int, count: int) -> bool:
     element, is_same = Element(view.element), view.element == source.element
     if not (is_same or (kind_of(source) <= LOGICAL and (element.kind == REAL or element.kind == WHOLE))):
         return False
-    # Without an imaginary part, the value might leave the array real.
-    if element.kind == COMPLEX and (source.array or load_real(source.data + 8) == 0.0):
-        return False
     total = list_offsets(view, subscripts, count, dims)
+    # Unless an imaginary part is written, the array might be left real.
+    if element.kind == COMPLEX and (total == 0 or source.array or load_real(source.data + 8) == 0.0):
+        return False
     if total < 0 or not (
         source.size == 1 or (source.size == total and (count == 1 or _has_shape(source, dims, count)))
     ):
