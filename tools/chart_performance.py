@@ -30,6 +30,9 @@ def draw_ratios(axes: Axes, heads: list[str], rows: Table) -> None:
     axes.set_yticks(range(len(rows)), [row[0] for row in rows])
     axes.invert_yaxis()
     axes.xaxis.set_major_formatter(TIMES)
+    lowest, highest = axes.get_xlim()
+    if highest < 10 * lowest:
+        axes.xaxis.set_minor_formatter(TIMES)
 
 
 def draw_scaling(axes: Axes, heads: list[str], rows: Table) -> None:
