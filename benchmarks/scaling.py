@@ -72,7 +72,8 @@ def json_text(count):
 
 def segments(count):
     """Of 1,024 elements, the least that makes one. The run is traced, and the count is checked against the trace."""
-    return f"x = zeros(1024, 1);\nfor k = 1:{count}\nx = x + 1;\nend\nassert(x(end) == {count})"
+    # Sums of a constant array would be folded, and issue nothing.
+    return f"x = (-1023:0)';\nfor k = 1:{count}\nx = x + 1;\nend\nassert(x(end) == {count})"
 
 
 USUAL_SIZES = {
